@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.25)
+# LLVM's package files run C checks, so C is enabled too.
+project(vyre VERSION 1.0.0 LANGUAGES C CXX)
+
+option(VYRE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(VYRE_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+# Each library uses only those above it.
+add_subdirectory(ir/core)
+
+if(VYRE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

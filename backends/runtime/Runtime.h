@@ -1,0 +1,32 @@
+// What the compiler needs of the runtime: to open a device, and to turn a Plan
+// into an Executable on it.
+
+#ifndef VYRE_BACKENDS_RUNTIME_RUNTIME_H
+#define VYRE_BACKENDS_RUNTIME_RUNTIME_H
+
+#include "backends/runtime/DeviceInfo.h"
+#include "backends/runtime/Plan.h"
+
+#include <vyre/Executable.h>
+
+namespace vyre {
+
+class Device;
+
+/// `threads` of 0 means one per processor that the process may use.
+Result<std::shared_ptr<Device>> openCpuDevice(unsigned threads);
+
+/// These load their driver at run time, and fail with `NoDevice` without one.
+/// Ordinals count usable devices, real GPUs first.
+Result<std::shared_ptr<Device>> openVulkanDevice(unsigned ordinal);
+Result<std::shared_ptr<Device>> openCudaDevice(unsigned ordinal);
+
+const DeviceInfo &getInfo(const Device &device);
+
+/// Loads the Plan's kernels and constants onto the device.
+Result<std::unique_ptr<Executable>> loadPlan(plan::Plan plan,
+                                             std::shared_ptr<Device> device);
+
+} // namespace vyre
+
+#endif // VYRE_BACKENDS_RUNTIME_RUNTIME_H

@@ -1,0 +1,10 @@
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(MLIR REQUIRED CONFIG HINTS ${LLVM_DIR}/../mlir /usr/lib/llvm-22)
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+find_package(Threads REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+
+# The shared libraries keep each tool small and its link short.
+add_library(vyre-mlir INTERFACE)
+target_include_directories(vyre-mlir SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+target_link_libraries(vyre-mlir INTERFACE MLIR LLVM)
