@@ -17,6 +17,7 @@ include(cmake/Targets.cmake)
 
 # Each library uses only those above it.
 add_subdirectory(ir/core)
+add_subdirectory(backends/runtime)
 
 if(VYRE_BUILD_TESTS)
   enable_testing()

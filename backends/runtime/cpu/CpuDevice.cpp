@@ -1,0 +1,128 @@
+// The host as a device. Kernels work on the caller's memory, and each launch
+// has ended when it returns.
+
+#include "backends/runtime/Device.h"
+#include "backends/runtime/Runtime.h"
+#include "backends/runtime/cpu/Processor.h"
+#include "backends/runtime/cpu/Workers.h"
+#include "ir/core/Try.h"
+
+#include <algorithm>
+#include <cstring>
+
+using namespace vyre;
+using namespace vyre::cpu;
+
+/// A kernel whose workgroups are the bytes to clear.
+static void zeroBytes(const uint64_t *arguments, int64_t first, int64_t end) {
+  std::memset(reinterpret_cast<std::byte *>(arguments[0]) + first, 0,
+              end - first);
+}
+
+namespace {
+class CpuStream final : public Stream {
+public:
+  CpuStream(const plan::Plan &plan, Workers &workers)
+      : plan(plan), workers(workers) {}
+
+  Status launch(const Launch &launch) override {
+    arguments.clear();
+    for (const Memory *buffer : launch.buffers)
+      arguments.push_back(buffer->handle);
+    arguments.insert(arguments.end(), launch.scalars.begin(),
+                     launch.scalars.end());
+    return workers.run(
+        std::get<plan::NativeKernel *>(plan.kernels[launch.kernel].code),
+        arguments.data(), launch.groups, launch.grain);
+  }
+
+  Status zero(const Memory &memory, size_t size) override {
+    constexpr int64_t bytesWorthAThread = 1 << 20;
+    return workers.run(zeroBytes, &memory.handle, static_cast<int64_t>(size),
+                       bytesWorthAThread);
+  }
+
+  Status upload(const Memory &memory,
+                std::span<const std::byte> source) override {
+    std::ranges::copy(source, memory.getHostAddress());
+    return {};
+  }
+
+  Status download(const Memory &memory, size_t offset,
+                  std::span<std::byte> destination) override {
+    std::copy_n(memory.getHostAddress() + offset, destination.size(),
+                destination.begin());
+    return {};
+  }
+
+  Status wait() override { return {}; }
+
+private:
+  const plan::Plan &plan;
+  Workers &workers;
+  std::vector<uint64_t> arguments;
+};
+
+class CpuModule final : public Module {
+public:
+  CpuModule(const plan::Plan &plan, Workers &workers)
+      : plan(plan), workers(workers) {}
+
+  Result<std::unique_ptr<Stream>> createStream() const override {
+    return std::make_unique<CpuStream>(plan, workers);
+  }
+
+private:
+  const plan::Plan &plan;
+  Workers &workers;
+};
+
+class CpuDevice final : public Device {
+public:
+  explicit CpuDevice(unsigned threads) : workers(threads) {
+    info.name = getProcessorName();
+    info.driver =
+        std::to_string(threads) + (threads == 1 ? " thread" : " threads");
+    info.maxWorkgroupSize = 1024;
+    info.maxWorkgroupBytes = 1 << 20;
+    info.maxBufferBytes = INT64_MAX;
+    info.maxKernelBuffers = UINT32_MAX;
+    info.hasAtomics64 = true;
+    info.hasWorkgroupAtomics64 = true;
+  }
+
+  const DeviceInfo &getInfo() const override { return info; }
+  bool usesHostMemory() const override { return true; }
+
+  Result<Memory> allocate(size_t size) override {
+    VYRE_LET(block,
+             Buffer::allocate(DataType::U8, {static_cast<int64_t>(size)}));
+    return Memory{reinterpret_cast<uintptr_t>(block.getBytes().data()), size,
+                  std::make_shared<Buffer>(block)};
+  }
+
+  Result<std::unique_ptr<Module>> load(const plan::Plan &plan) override {
+    for (const plan::Kernel &kernel : plan.kernels) {
+      auto *const *code = std::get_if<plan::NativeKernel *>(&kernel.code);
+      if (!code || !*code)
+        return describeForeignKernel(kernel, info);
+    }
+    return std::make_unique<CpuModule>(plan, workers);
+  }
+
+private:
+  DeviceInfo info;
+  Workers workers;
+};
+} // namespace
+
+Result<std::shared_ptr<Device>> vyre::openCpuDevice(unsigned threads) {
+  // pthreadpool waits for ever for a thread that the system refused to start.
+  unsigned limit = std::max(1024U, countProcessors());
+  if (threads > limit)
+    return Error{ErrorCode::InvalidArgument,
+                 std::to_string(threads) + " threads are above the limit of " +
+                     std::to_string(limit)};
+  return std::make_shared<CpuDevice>(threads == 0 ? countProcessors()
+                                                  : threads);
+}
