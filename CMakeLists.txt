@@ -18,6 +18,10 @@ include(cmake/Targets.cmake)
 # Each library uses only those above it.
 add_subdirectory(ir/core)
 add_subdirectory(backends/runtime)
+add_subdirectory(dialects)
+add_subdirectory(ir)
+add_subdirectory(backends)
+add_subdirectory(tools)
 
 if(VYRE_BUILD_TESTS)
   enable_testing()

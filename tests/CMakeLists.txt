@@ -15,3 +15,14 @@ foreach(suite IN LISTS suites)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+find_program(VYRE_LIT NAMES lit.py lit REQUIRED
+  HINTS ${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit ${LLVM_TOOLS_BINARY_DIR})
+# build/bin/vyre-lit FILE... runs some of these tests.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/vyre-lit CONTENT [[#!/bin/sh
+exec "@Python3_EXECUTABLE@" "@VYRE_LIT@" --succinct --verbose --param "build=@PROJECT_BINARY_DIR@" \
+  --param "llvm_tools=@LLVM_TOOLS_BINARY_DIR@" "$@"
+]] @ONLY)
+file(COPY ${PROJECT_BINARY_DIR}/vyre-lit DESTINATION ${PROJECT_BINARY_DIR}/bin
+  FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE)
+add_test(NAME lit COMMAND ${PROJECT_BINARY_DIR}/bin/vyre-lit ${CMAKE_CURRENT_SOURCE_DIR})

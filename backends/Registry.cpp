@@ -1,0 +1,59 @@
+// The backends, by name.
+
+#include <vyre/Backend.h>
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <mutex>
+
+using namespace vyre;
+
+namespace {
+struct Registry {
+  std::mutex mutex;
+  std::vector<std::pair<std::string, BackendFactory>> factories;
+
+  BackendFactory find(std::string_view name) const {
+    for (const auto &[known, factory] : factories)
+      if (known == name)
+        return factory;
+    return nullptr;
+  }
+};
+} // namespace
+
+static Registry &getRegistry() {
+  static Registry registry;
+  return registry;
+}
+
+Status vyre::registerBackend(std::string name, BackendFactory factory) {
+  Registry &registry = getRegistry();
+  std::scoped_lock lock(registry.mutex);
+  if (registry.find(name))
+    return Error{ErrorCode::InvalidArgument,
+                 "there is already a backend named '" + name + "'"};
+  registry.factories.emplace_back(std::move(name), std::move(factory));
+  return {};
+}
+
+std::vector<std::string> vyre::getBackendNames() {
+  Registry &registry = getRegistry();
+  std::scoped_lock lock(registry.mutex);
+  auto names = llvm::make_first_range(registry.factories);
+  return {names.begin(), names.end()};
+}
+
+Result<std::unique_ptr<Backend>>
+vyre::openBackend(std::string_view name, const DeviceOptions &options) {
+  Registry &registry = getRegistry();
+  std::unique_lock lock(registry.mutex);
+  BackendFactory factory = registry.find(name);
+  lock.unlock();
+  if (factory)
+    return factory(options);
+  return Error{ErrorCode::InvalidArgument,
+               "there is no backend '" + std::string(name) + "'",
+               {},
+               {{"choose from: " + llvm::join(getBackendNames(), ", ")}}};
+}

@@ -1,0 +1,29 @@
+set(records ${CMAKE_CURRENT_SOURCE_DIR}/records)
+file(GLOB record_files CONFIGURE_DEPENDS ${records}/*.td)
+
+vyre_add_library(vyre-dialect MLIR
+  FOLDERS . analysis records syntax transforms verifier LINK vyre-core)
+
+vyre_tablegen(vyre-dialect ${records}/Base.td dialects/Dialect dialect ${record_files})
+vyre_tablegen(vyre-dialect ${records}/Base.td dialects/Types typedef ${record_files})
+vyre_tablegen(vyre-dialect ${records}/Base.td dialects/Attributes attrdef ${record_files})
+vyre_tablegen(vyre-dialect ${records}/Base.td dialects/Enums enum ${record_files})
+foreach(family Structure Scalar Compositions Hardware)
+  vyre_tablegen(vyre-dialect ${records}/${family}.td dialects/${family} op ${record_files})
+endforeach()
+
+# Records.json holds every record, for the generators of the registry and the spec.
+set(generated ${PROJECT_BINARY_DIR}/generated/dialects)
+list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mlir_includes)
+add_custom_command(
+  OUTPUT ${generated}/Records.json ${generated}/Opcodes.inc ${generated}/Registry.inc
+  COMMAND llvm-tblgen --dump-json ${records}/All.td -I${records} ${mlir_includes}
+    -o ${generated}/Records.json
+  COMMAND Python3::Interpreter ${records}/generate_registry.py
+    ${generated}/Records.json ${generated}
+  DEPENDS ${record_files} ${records}/generate_registry.py
+  VERBATIM)
+target_sources(vyre-dialect PRIVATE ${generated}/Registry.inc)
+
+file(GLOB compositions CONFIGURE_DEPENDS compositions/*.mlir)
+vyre_embed_text(vyre-dialect dialects/CompositionSources.inc ${compositions})

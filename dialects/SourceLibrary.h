@@ -1,0 +1,50 @@
+#ifndef VYRE_DIALECTS_SOURCELIBRARY_H
+#define VYRE_DIALECTS_SOURCELIBRARY_H
+
+#include "dialects/Ops.h"
+
+#include <map>
+
+namespace vyre {
+
+/// Functions written in vyre text and built into the compiler.
+///
+/// A file is parsed once for each type at which it is asked for, with three
+/// aliases: `!T` is that type, `!U` the unsigned type of its width, and `!A`
+/// the type to compute in (`f32` for `f16` and `bf16`, else `!T`). The library
+/// owns what it parses. One thread uses it at a time.
+class SourceLibrary {
+public:
+  struct File {
+    llvm::StringRef name;
+    llvm::StringRef text;
+  };
+
+  SourceLibrary(mlir::MLIRContext *context, llvm::ArrayRef<File> files)
+      : context(context), files(files) {}
+
+  /// The library of the compositions in `dialects/compositions`.
+  static SourceLibrary getCompositions(mlir::MLIRContext *context);
+
+  /// The function `@name.<type>` of a file or, failing that, `@name`. If there
+  /// is neither, or the file is invalid, emits an error and returns null.
+  FuncOp lookup(llvm::StringRef file, llvm::StringRef name, DataType type);
+
+  /// The function that defines an op whose record names a composition.
+  FuncOp lookup(const OpInfo &info, DataType type) {
+    return lookup(info.composition, info.name, type);
+  }
+
+private:
+  mlir::MLIRContext *context;
+  llvm::ArrayRef<File> files;
+  std::map<std::pair<const File *, DataType>, mlir::OwningOpRef<mlir::ModuleOp>>
+      modules;
+};
+
+/// The unsigned integer type of the same width as a number.
+DataType getUnsignedType(DataType type);
+
+} // namespace vyre
+
+#endif // VYRE_DIALECTS_SOURCELIBRARY_H

@@ -1,0 +1,6 @@
+// Every op of the dialect.
+
+include "Compositions.td"
+include "Hardware.td"
+include "Scalar.td"
+include "Structure.td"

@@ -1,0 +1,3 @@
+// The ops whose meaning is a function written in vyre, in dialects/compositions.
+
+include "Classify.td"

@@ -1,0 +1,1 @@
+vyre_add_library(vyre-ir MLIR LINK vyre-dialect)
