@@ -9,7 +9,8 @@ add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp
 
 add_library(vyre-pch OBJECT ${CMAKE_CURRENT_LIST_DIR}/Precompiled.cpp)
 target_link_libraries(vyre-pch PRIVATE vyre-mlir)
-target_precompile_headers(vyre-pch PRIVATE ${CMAKE_CURRENT_LIST_DIR}/Precompiled.h)
+target_include_directories(vyre-pch PRIVATE ${PROJECT_SOURCE_DIR})
+target_precompile_headers(vyre-pch PRIVATE <cmake/Precompiled.h>)
 
 # A precompiled header embeds its own path. Keying the cache on a checksum of
 # its inputs instead lets two checkouts share compiled objects. The header
@@ -22,6 +23,10 @@ if(VYRE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   file(TIMESTAMP ${LLVM_INCLUDE_DIRS}/llvm/Config/llvm-config.h llvm_stamp UTC)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/CMakeFiles/vyre-pch.dir/cmake_pch.hxx.pch.sum
     CONTENT "${checksum} ${LLVM_PACKAGE_VERSION} ${llvm_stamp}\n")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    # CMake would also name the header itself, by a path that ccache keeps.
+    set(CMAKE_CXX_COMPILE_OPTIONS_USE_PCH -Xclang -include-pch -Xclang <PCH_FILE>)
+  endif()
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env
     CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_PCH_EXTSUM=1 CCACHE_DEPEND=1
     CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
