@@ -28,7 +28,9 @@ Value vyre::clampSize(IrBuilder &builder, Value size) {
 
 Value vyre::getSize(IrBuilder &builder, Value buffer, unsigned axis) {
   if (auto argument = dyn_cast<BlockArgument>(buffer)) {
-    auto function = cast<FuncOp>(argument.getOwner()->getParentOp());
+    auto function = dyn_cast<FuncOp>(argument.getOwner()->getParentOp());
+    if (!function)
+      return DimOp::create(builder, builder.getIndexType(), buffer, axis);
     int64_t size =
         function.getParameter(argument.getArgNumber()).getShape()[axis];
     if (std::optional<size_t> named = ParameterAttr::decodeNamedSize(size))

@@ -108,6 +108,7 @@ defvar Scalars = Bools # Numbers;
 //===----------------------------------------------------------------------===//
 
 // `kind` is an enumerator of AlgebraicLaw, which says what `arguments` hold.
+// `vyre-conform prove` must prove a law at each of its types; see docs/laws.md.
 class Law<string kind_, list<string> types_, list<string> arguments_ = []> {
   string kind = kind_;
   list<string> types = types_;
@@ -116,6 +117,22 @@ class Law<string kind_, list<string> types_, list<string> arguments_ = []> {
 
 class Commutative<list<string> types> : Law<"Commutative", types>;
 class Associative<list<string> types> : Law<"Associative", types>;
+class Identity<list<string> types, string element, string side = "both">
+    : Law<"Identity", types, [element, side]>;
+class Absorbing<list<string> types, string element, string side = "both">
+    : Law<"Absorbing", types, [element, side]>;
+class Idempotent<list<string> types> : Law<"Idempotent", types>;
+class Involution<list<string> types> : Law<"Involution", types>;
+class SelfInverse<list<string> types, string result>
+    : Law<"SelfInverse", types, [result]>;
+class Distributive<list<string> types, string over, string side = "both">
+    : Law<"Distributive", types, [over, side]>;
+class DeMorgan<list<string> types, string complement, string dual>
+    : Law<"DeMorgan", types, [complement, dual]>;
+class Monotone<list<string> types, string side = "both">
+    : Law<"Monotone", types, [side]>;
+class Bounded<list<string> types, string low, string high>
+    : Law<"Bounded", types, [low, high]>;
 
 //===----------------------------------------------------------------------===//
 // Ops

@@ -20,8 +20,13 @@ mlir::LogicalResult applyPermissions(mlir::ModuleOp module);
 mlir::LogicalResult inlineCalls(mlir::ModuleOp module);
 
 /// Folds constants, applies the proved rewrites, shares equal values and
-/// erases unused ones.
-mlir::LogicalResult simplify(mlir::ModuleOp module);
+/// erases unused ones, within any op that is isolated from above. Constants
+/// move to the start of the closest such op.
+mlir::LogicalResult simplify(mlir::Operation *isolated);
+
+/// The same without any rewrite that involves a float type, for code in which
+/// arithmetic no longer gives the canonical NaN.
+mlir::LogicalResult simplifyIndices(mlir::Operation *isolated);
 
 /// A pass as a name for `vyre-opt` and a function.
 struct NamedPass {
