@@ -76,9 +76,21 @@ public:
   virtual Result<std::unique_ptr<Module>> load(const plan::Plan &plan) = 0;
 };
 
+/// A device's error, placed at `location` unless it has a place already.
+Error locate(Error error, const Location &location);
+
 /// The error for a kernel whose code is of another device's kind.
 Error describeForeignKernel(const plan::Kernel &kernel,
                             const DeviceInfo &device);
+
+/// The `NoDevice` error of a driver that has just `count` usable devices.
+Error describeMissingDevice(std::string_view driver, unsigned ordinal,
+                            size_t count);
+
+/// Refuses a kernel whose workgroup has more than `limit` invocations, or that
+/// needs subgroups which the device lacks.
+Status checkWorkgroup(const plan::Kernel &kernel, const DeviceInfo &device,
+                      uint32_t limit);
 
 } // namespace vyre
 

@@ -25,12 +25,6 @@ static int64_t widen(const Buffer &scalar) {
   return static_cast<int64_t>(bits << unused) >> unused;
 }
 
-static Error locate(Error error, const Location &location) {
-  if (error.location == Location())
-    error.location = location;
-  return error;
-}
-
 namespace {
 struct SlotState {
   enum class Kind : uint8_t {

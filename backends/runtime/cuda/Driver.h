@@ -1,0 +1,95 @@
+// The part of the CUDA driver API that vyre uses, declared here so that the
+// build needs no toolkit.
+
+#ifndef VYRE_BACKENDS_RUNTIME_CUDA_DRIVER_H
+#define VYRE_BACKENDS_RUNTIME_CUDA_DRIVER_H
+
+#include <vyre/Error.h>
+
+namespace vyre::cuda {
+
+using ContextHandle = struct OpaqueContext *;
+using ModuleHandle = struct OpaqueModule *;
+using FunctionHandle = struct OpaqueFunction *;
+using StreamHandle = struct OpaqueStream *;
+using DeviceHandle = int;
+using Address = unsigned long long;
+
+// The driver's enums are as wide as an int.
+enum class Code : int {
+  Success = 0,
+  OutOfMemory = 2,
+  NoBinaryForGpu = 209,
+  UnsupportedPtxVersion = 222,
+  LaunchOutOfResources = 701,
+};
+
+enum class DeviceAttribute : int {
+  MaxThreadsPerBlock = 1,
+  MaxGridX = 5,
+  MaxSharedMemoryPerBlock = 8,
+  WarpSize = 10,
+  ComputeCapabilityMajor = 75,
+  ComputeCapabilityMinor = 76,
+};
+
+enum class FunctionAttribute : int { MaxThreadsPerBlock = 0 };
+
+enum class JitOption : int { ErrorLog = 5, ErrorLogBytes = 6 };
+
+/// A stream that does not wait for the application's default stream.
+inline constexpr unsigned nonBlockingStream = 1;
+
+/// Each member is the entry point whose name adds "cu", in its latest version.
+struct Driver {
+  Code (*init)(unsigned flags);
+  Code (*driverGetVersion)(int *version);
+  Code (*getErrorName)(Code code, const char **name);
+  Code (*getErrorString)(Code code, const char **text);
+
+  Code (*deviceGetCount)(int *count);
+  Code (*deviceGet)(DeviceHandle *device, int ordinal);
+  Code (*deviceGetName)(char *name, int room, DeviceHandle device);
+  Code (*deviceGetAttribute)(int *value, DeviceAttribute attribute,
+                             DeviceHandle device);
+  Code (*devicePrimaryCtxRetain)(ContextHandle *context, DeviceHandle device);
+  Code (*devicePrimaryCtxRelease)(DeviceHandle device);
+  Code (*ctxPushCurrent)(ContextHandle context);
+  Code (*ctxPopCurrent)(ContextHandle *context);
+
+  Code (*moduleLoadDataEx)(ModuleHandle *module, const void *image,
+                           unsigned optionCount, JitOption *options,
+                           void **values);
+  Code (*moduleUnload)(ModuleHandle module);
+  Code (*moduleGetFunction)(FunctionHandle *function, ModuleHandle module,
+                            const char *name);
+  Code (*funcGetAttribute)(int *value, FunctionAttribute attribute,
+                           FunctionHandle function);
+
+  Code (*memAlloc)(Address *address, size_t size);
+  Code (*memFree)(Address address);
+  Code (*memcpyHtoDAsync)(Address to, const void *from, size_t size,
+                          StreamHandle stream);
+  Code (*memcpyDtoHAsync)(void *to, Address from, size_t size,
+                          StreamHandle stream);
+  Code (*memsetD8Async)(Address to, unsigned char value, size_t size,
+                        StreamHandle stream);
+
+  Code (*streamCreate)(StreamHandle *stream, unsigned flags);
+  Code (*streamDestroy)(StreamHandle stream);
+  Code (*streamSynchronize)(StreamHandle stream);
+  Code (*launchKernel)(FunctionHandle function, unsigned gridX, unsigned gridY,
+                       unsigned gridZ, unsigned blockX, unsigned blockY,
+                       unsigned blockZ, unsigned dynamicSharedBytes,
+                       StreamHandle stream, void **parameters, void **extra);
+
+  /// Loads and initialises the driver. Fails with `NoDevice`.
+  static Result<Driver> open();
+
+  /// Success, or an error saying that the driver could not do `action`.
+  Status check(Code code, std::string_view action) const;
+};
+
+} // namespace vyre::cuda
+
+#endif // VYRE_BACKENDS_RUNTIME_CUDA_DRIVER_H
