@@ -3,6 +3,7 @@
 #include "dialects/Diagnostics.h"
 #include "dialects/analysis/Accesses.h"
 #include "dialects/transforms/Passes.h"
+#include "ir/Structure.h"
 #include "ir/core/Try.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
@@ -35,30 +36,11 @@ OwnedModule::OwnedModule()
   context->printOpOnDiagnostic(false);
 }
 
-/// MLIR's verifier admits other dialects, nested modules and stray attributes,
-/// none of which a stored program could keep.
-static LogicalResult verifyClosed(ModuleOp module) {
-  WalkResult walked = module.getBody()->walk([&](Operation *op) -> WalkResult {
-    const OpInfo *info = lookupOp(op);
-    if (!info)
-      return emitCodedError(op->getLoc(), ErrorCode::UnknownOp)
-             << "'" << op->getName() << "' is not an op of vyre";
-    if (op->getParentOp() == module && !isa<FuncOp>(op))
-      return op->emitOpError("must stand in a function");
-    for (NamedAttribute attribute : op->getDiscardableAttrs())
-      if (!info->hasWidth || attribute.getName() != widthAttrName)
-        return op->emitOpError("cannot have the attribute ")
-               << attribute.getName();
-    return WalkResult::advance();
-  });
-  return failure(walked.wasInterrupted());
-}
-
 Result<Program> vyre::createProgram(ModuleOp module) {
   DiagnosticCollector diagnostics(module.getContext());
   std::string bytecode;
   llvm::raw_string_ostream stream(bytecode);
-  if (failed(verify(module)) || failed(verifyClosed(module)) ||
+  if (failed(verifyStructure(module)) || failed(verify(module)) ||
       failed(writeBytecodeToFile(module, stream)))
     return diagnostics.takeError(ErrorCode::InvalidProgram);
   return ProgramAccess::create(std::move(bytecode));

@@ -2,38 +2,12 @@
 
 #include "dialects/Diagnostics.h"
 #include "ir/Module.h"
+#include "ir/Screen.h"
 #include "ir/core/Try.h"
 
 #include "mlir/Parser/Parser.h"
 
 using namespace vyre;
-
-/// MLIR's parser recurses at each bracket, and would overflow the stack.
-static Status checkNesting(llvm::StringRef text, std::string_view name) {
-  unsigned depth = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    llvm::StringRef rest = text.substr(at);
-    if (rest.starts_with("//")) {
-      at = std::min(text.find_first_of("\r\n", at), text.size());
-    } else if (rest.starts_with("->")) {
-      ++at;
-    } else if (rest[0] == '"') {
-      for (++at; at < text.size() && text[at] != '"' && text[at] != '\n'; ++at)
-        at += text[at] == '\\';
-    } else if (llvm::StringRef(")]}>").contains(rest[0])) {
-      depth -= depth != 0;
-    } else if (llvm::StringRef("([{<").contains(rest[0]) &&
-               ++depth > maxNesting) {
-      auto line = static_cast<unsigned>(text.take_front(at).count('\n') + 1);
-      auto column = static_cast<unsigned>(at - text.rfind('\n', at));
-      return Error{ErrorCode::LimitExceeded,
-                   "brackets nest more than " + std::to_string(maxNesting) +
-                       " deep",
-                   {std::string(name), line, column}};
-    }
-  }
-  return {};
-}
 
 Result<Program> vyre::parseText(std::string_view text, std::string_view name) {
   llvm::StringRef source = text;
@@ -43,7 +17,7 @@ Result<Program> vyre::parseText(std::string_view text, std::string_view name) {
                  "this is not a vyre program: it is binary, or is text in an "
                  "encoding other than UTF-8",
                  {std::string(name)}};
-  VYRE_TRY(checkNesting(source, name));
+  VYRE_TRY(screenText(source, name));
 
   OwnedModule parsed;
   {

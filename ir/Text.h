@@ -5,10 +5,7 @@
 
 namespace vyre {
 
-/// The deepest that brackets or regions may nest in a program.
-inline constexpr unsigned maxNesting = 256;
-
-/// Reads program text, which errors call `name`.
+/// Reads the text of spec/text.md, which errors call `name`.
 Result<Program> parseText(std::string_view text, std::string_view name);
 
 } // namespace vyre

@@ -1,0 +1,194 @@
+#include "ir/Screen.h"
+
+#include "ir/Structure.h"
+#include "ir/core/Try.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+
+using namespace llvm;
+using namespace vyre;
+
+/// Leaves room for the brackets of the ops in the deepest region.
+static constexpr unsigned maxBrackets = 2 * maxNesting;
+/// A float of any type is decided by fewer digits, and reading is quadratic.
+static constexpr size_t maxNumberLength = 2048;
+
+namespace {
+/// Splits text into tokens as MLIR's lexer would. Each `take` method starts at
+/// the first character of its token.
+class Screen {
+public:
+  Screen(StringRef text, std::string_view name)
+      : text(text), rest(text), token(text), name(name) {}
+  Status run();
+
+private:
+  StringRef takeWhile(function_ref<bool(char)> belongs);
+  void skipSpace();
+  void takeString();
+  StringRef takeName();
+  Status takeValue();
+  Status takeAlias();
+  Status takeWord();
+  Status takeWidth();
+  Status takeToken();
+
+  /// These locate the error at the current token.
+  vyre::Error refuse(ErrorCode code, const Twine &message) const;
+  vyre::Error refuseSyntax(const Twine &what) const {
+    return refuse(ErrorCode::SyntaxError,
+                  what + " not part of vyre's program text");
+  }
+
+  StringRef text;
+  StringRef rest;
+  StringRef token;
+  std::string name;
+  unsigned depth = 0;
+  /// The highest result number of each value name, and the sum of those.
+  StringMap<uint64_t> highestResults;
+  uint64_t resultCount = 0;
+};
+} // namespace
+
+vyre::Error Screen::refuse(ErrorCode code, const Twine &message) const {
+  StringRef before = text.drop_back(token.size());
+  auto line = static_cast<unsigned>(before.count('\n') + 1);
+  auto column = static_cast<unsigned>(before.size() - before.rfind('\n'));
+  return {code, message.str(), {name, line, column}};
+}
+
+StringRef Screen::takeWhile(function_ref<bool(char)> belongs) {
+  StringRef taken = rest.take_while(belongs);
+  rest = rest.drop_front(taken.size());
+  return taken;
+}
+
+void Screen::skipSpace() {
+  for (rest = rest.ltrim(); rest.starts_with("//"); rest = rest.ltrim())
+    takeWhile([](char c) { return c != '\n' && c != '\r'; });
+}
+
+void Screen::takeString() {
+  rest = rest.drop_front();
+  while (!rest.empty() && !rest.consume_front("\"") && rest[0] != '\n')
+    rest = rest.substr(rest[0] == '\\' ? 2 : 1);
+}
+
+StringRef Screen::takeName() {
+  rest = rest.drop_front();
+  if (!rest.empty() && isDigit(rest[0]))
+    return takeWhile(isDigit);
+  return takeWhile(
+      [](char c) { return isAlnum(c) || StringRef("$._-").contains(c); });
+}
+
+/// For `%x#N`, MLIR makes a table of N entries. No op has more results than the
+/// text has characters to spell their types.
+Status Screen::takeValue() {
+  StringRef value = takeName();
+  skipSpace();
+  if (!rest.consume_front("#"))
+    return {};
+  uint32_t number = 0;
+  if (!takeWhile(isDigit).getAsInteger(10, number)) {
+    uint64_t &highest = highestResults[value];
+    resultCount += number - std::min<uint64_t>(number, highest);
+    highest = std::max<uint64_t>(number, highest);
+    if (resultCount < text.size())
+      return {};
+  }
+  return refuse(ErrorCode::SyntaxError, "%" + value + " has no such result");
+}
+
+/// An alias of a function type could be built on another, to any depth.
+Status Screen::takeAlias() {
+  takeName();
+  skipSpace();
+  if (rest.consume_front("=")) {
+    skipSpace();
+    if (rest.starts_with("("))
+      return refuseSyntax("an alias of a function type is");
+  }
+  return {};
+}
+
+Status Screen::takeWord() {
+  bool isNumber = isDigit(rest[0]);
+  StringRef word = takeWhile([](char c) { return isAlnum(c) || c == '_'; });
+  if (isNumber && word.size() > maxNumberLength)
+    return refuse(ErrorCode::LimitExceeded, "a number has more than " +
+                                                Twine(maxNumberLength) +
+                                                " digits in a row");
+  // A constant of the type i16000000 would take megabytes.
+  StringRef width = word.ltrim("su");
+  if (width.consume_front("i") && width.size() > 2 && all_of(width, isDigit))
+    return refuseSyntax("the type " + word + " is");
+  return {};
+}
+
+/// Angle brackets hold a subgroup's width, and nothing else.
+Status Screen::takeWidth() {
+  rest = rest.drop_front();
+  skipSpace();
+  rest.consume_front("-");
+  bool isNumber = !rest.empty() && isDigit(rest[0]);
+  if (isNumber)
+    VYRE_TRY(takeWord());
+  skipSpace();
+  if (!isNumber || !rest.consume_front(">"))
+    return refuseSyntax("types and attributes in angle brackets are");
+  return {};
+}
+
+Status Screen::takeToken() {
+  switch (char first = rest[0]) {
+  case '%':
+    return takeValue();
+  case '!':
+    return takeAlias();
+  case '<':
+    return takeWidth();
+  case '#':
+    return refuseSyntax("attributes that start with # are");
+  case '^':
+    return refuseSyntax("block labels are");
+  case '@':
+    rest = rest.drop_front();
+    if (rest.starts_with("\""))
+      takeString();
+    else
+      takeWhile(
+          [](char c) { return isAlnum(c) || StringRef("$._").contains(c); });
+    return {};
+  case '"':
+    takeString();
+    skipSpace();
+    if (rest.starts_with("("))
+      return refuseSyntax("MLIR's generic form of an op is");
+    return {};
+  default:
+    if (isAlnum(first))
+      return takeWord();
+    rest = rest.drop_front();
+    if (StringRef(")]}").contains(first))
+      depth -= depth != 0;
+    else if (StringRef("([{").contains(first) && ++depth > maxBrackets)
+      return refuse(ErrorCode::LimitExceeded,
+                    "brackets nest more than " + Twine(maxBrackets) + " deep");
+    return {};
+  }
+}
+
+Status Screen::run() {
+  for (skipSpace(); !rest.empty(); skipSpace()) {
+    token = rest;
+    VYRE_TRY(takeToken());
+  }
+  return {};
+}
+
+Status vyre::screenText(std::string_view text, std::string_view name) {
+  return Screen(text, name).run();
+}
