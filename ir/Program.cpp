@@ -8,11 +8,12 @@
 #include "ir/Text.h"
 #include "ir/core/File.h"
 #include "ir/core/Try.h"
+#include "ir/format/Vyb.h"
 
 using namespace vyre;
 
 Result<Program> Program::parse(std::string_view bytes, std::string_view name) {
-  return parseText(bytes, name);
+  return isVyb(bytes) ? decodeVyb(bytes, name) : parseText(bytes, name);
 }
 
 Result<Program> Program::load(const std::string &path) {
@@ -26,6 +27,10 @@ std::string Program::print() const {
   copyModule(*this).module->print(stream,
                                   mlir::OpPrintingFlags().assumeVerified());
   return text;
+}
+
+std::string Program::encode(bool withLocations) const {
+  return encodeVyb(*copyModule(*this).module, withLocations);
 }
 
 Result<Program> Program::allow(std::span<const Permission> permissions) const {

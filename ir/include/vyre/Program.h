@@ -13,13 +13,16 @@ namespace vyre {
 /// and otherwise the only function that no other calls.
 class Program {
 public:
-  /// Reads a program from memory. Errors call it `name`.
+  /// Reads text or .vyb, told apart by content. Errors call it `name`.
   static Result<Program> parse(std::string_view bytes, std::string_view name);
   /// Reads a program from a file; "-" is standard input.
   static Result<Program> load(const std::string &path);
 
   /// Text that `parse` reads back.
   std::string print() const;
+  /// The .vyb file, which every later release reads. Locations let its errors
+  /// name the source; without them the bytes depend on the program alone.
+  std::string encode(bool withLocations = true) const;
 
   /// The same functions, with `permissions` granted as well.
   Result<Program> allow(std::span<const Permission> permissions) const;

@@ -1,0 +1,1 @@
+vyre_add_unit_test(format MLIR LINK vyre-ir)
