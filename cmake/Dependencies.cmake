@@ -3,6 +3,7 @@ find_package(MLIR REQUIRED CONFIG HINTS ${LLVM_DIR}/../mlir /usr/lib/llvm-22)
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
+find_package(CLI11 REQUIRED)
 
 # The shared libraries keep each tool small and its link short.
 add_library(vyre-mlir INTERFACE)

@@ -1,1 +1,2 @@
 vyre_add_executable(vyre-opt MLIR FOLDERS vyre-opt LINK vyre-backends)
+vyre_add_executable(vyre-compile MLIR FOLDERS vyre-compile LINK vyre-backends CLI11::CLI11)
