@@ -21,6 +21,7 @@ add_subdirectory(backends/runtime)
 add_subdirectory(dialects)
 add_subdirectory(ir)
 add_subdirectory(backends)
+add_subdirectory(conform)
 add_subdirectory(tools)
 
 if(VYRE_BUILD_TESTS)
