@@ -1,1 +1,3 @@
-vyre_add_library(vyre-backends MLIR LINK vyre-ir vyre-runtime)
+add_subdirectory(floats)
+
+vyre_add_library(vyre-backends MLIR LINK vyre-floats vyre-ir vyre-runtime)
