@@ -82,9 +82,7 @@ def make_key(source: Source, build: Path, tool_version: str) -> str:
         return text.replace(str(build), "<build>").replace(str(ROOT), "<root>")
 
     configs = (
-        folder / ".clang-tidy"
-        for folder in source.path.parents
-        if folder.is_relative_to(ROOT)
+        folder / ".clang-tidy" for folder in source.path.parents if folder.is_relative_to(ROOT)
     )
     files = [*source.inputs, *filter(Path.is_file, configs), Path(__file__).resolve()]
     parts = [
@@ -149,9 +147,7 @@ def main() -> int:
     cache = cache / "vyre" / "clang-tidy"
     cache.mkdir(parents=True, exist_ok=True)
     version = get_tool_version()
-    stamps = {
-        source: cache / make_key(source, build, version) for source in chosen.values()
-    }
+    stamps = {source: cache / make_key(source, build, version) for source in chosen.values()}
     stale = [source for source, stamp in stamps.items() if not stamp.exists()]
     with ThreadPoolExecutor(options.jobs) as pool:
         clean = list(pool.map(lambda s: check(s, build, stamps[s]), stale))
