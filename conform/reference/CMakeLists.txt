@@ -1,0 +1,1 @@
+vyre_add_library(vyre-reference MLIR LINK vyre-backends)
