@@ -1,2 +1,4 @@
 vyre_add_executable(vyre-opt MLIR FOLDERS vyre-opt LINK vyre-backends)
 vyre_add_executable(vyre-compile MLIR FOLDERS vyre-compile LINK vyre-backends CLI11::CLI11)
+vyre_add_executable(vyre-run MLIR FOLDERS vyre-run
+  LINK vyre-reference vyre-outputs CLI11::CLI11 nlohmann_json::nlohmann_json)

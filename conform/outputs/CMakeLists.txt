@@ -1,0 +1,1 @@
+vyre_add_library(vyre-outputs MLIR LINK vyre-backends)

@@ -1,0 +1,97 @@
+#include "tools/vyre-run/Destinations.h"
+
+#include "ir/core/Try.h"
+#include "tools/vyre-run/Arguments.h"
+
+#include "llvm/Support/FileSystem.h"
+
+#include <filesystem>
+#include <set>
+
+using namespace vyre;
+using namespace vyre::run;
+namespace fs = std::filesystem;
+
+static Result<Save> parseSave(llvm::StringRef text,
+                              const Signature &signature) {
+  auto [target, path] = text.split('=');
+  if (target.empty() || path.empty())
+    return Error{ErrorCode::InvalidArgument,
+                 "--save takes PARAM=FILE.npy, not '" + text.str() + "'"};
+  size_t position = 0;
+  if (target.getAsInteger(10, position)) {
+    VYRE_LET(named, findParameter(signature, target));
+    return Save{named, path.str()};
+  }
+  if (position < signature.parameters.size() + signature.results.size())
+    return Save{position, path.str()};
+  return Error{ErrorCode::InvalidArgument,
+               llvm::formatv("there is nothing to save at position {0}: '{1}' "
+                             "has {2} parameter(s) and then {3} result(s), "
+                             "numbered from 0",
+                             position, signature.name,
+                             signature.parameters.size(),
+                             signature.results.size()),
+               signature.location};
+}
+
+/// Why a file cannot be written, as far as that shows without writing it.
+static std::error_code findObstacle(const fs::path &path) {
+  auto tryAccess = [](const fs::path &each) {
+    return llvm::sys::fs::access(each.string(),
+                                 llvm::sys::fs::AccessMode::Write);
+  };
+  std::error_code error;
+  fs::file_status status = fs::status(path, error);
+  if (fs::is_directory(status))
+    return std::make_error_code(std::errc::is_a_directory);
+  if (error && error != std::errc::no_such_file_or_directory)
+    return error;
+  if (!error && (tryAccess(path) || !fs::is_regular_file(status)))
+    return tryAccess(path);
+  // A regular file is replaced by renaming a new one in its folder.
+  return tryAccess(path.parent_path());
+}
+
+Result<Destinations> run::findDestinations(const Options &options,
+                                           const Signature &signature) {
+  Destinations destinations;
+  std::vector<std::string> paths;
+  for (const std::string &text : options.saves) {
+    VYRE_LET(save, parseSave(text, signature));
+    paths.push_back(save.path);
+    destinations.saves.push_back(std::move(save));
+  }
+  if (options.report && options.report->empty())
+    return Error{ErrorCode::InvalidArgument, "--report needs a file name"};
+  if (options.report)
+    paths.push_back(*options.report);
+
+  std::set<fs::path> seen;
+  for (const std::string &path : paths) {
+    std::error_code ignored;
+    fs::path resolved =
+        fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+    // A pipe under /dev/fd has no canonical name.
+    if (resolved.empty() || path == "-")
+      resolved = path;
+    if (!seen.insert(resolved).second && !fs::is_character_file(path, ignored))
+      return Error{ErrorCode::InvalidArgument,
+                   "two outputs would go to this one file",
+                   {path}};
+    if (path == "-") {
+      destinations.usesStandardOutput = true;
+      continue;
+    }
+    if (fs::is_regular_file(path, ignored) &&
+        fs::equivalent(path, options.program, ignored))
+      return Error{ErrorCode::InvalidArgument,
+                   "an output would replace the program; name another file",
+                   {path}};
+    if (std::error_code obstacle = findObstacle(resolved))
+      return Error{ErrorCode::IoError,
+                   "cannot write the file: " + obstacle.message(),
+                   {path}};
+  }
+  return destinations;
+}

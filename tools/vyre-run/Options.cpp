@@ -1,0 +1,100 @@
+#include "tools/vyre-run/Options.h"
+
+#include "dialects/Permissions.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+using namespace vyre;
+using namespace vyre::run;
+
+/// CLI11's own conversion takes octal, and wraps a negative number.
+template <typename T>
+static void addCount(CLI::App &app, const std::string &name, T &count,
+                     const std::string &description, T least = 0,
+                     T most = std::numeric_limits<T>::max()) {
+  auto parse = [&count, name, least, most](const std::string &text) {
+    if (llvm::StringRef(text).getAsInteger(10, count) || count < least ||
+        count > most)
+      throw CLI::ValidationError(name + " takes an integer from " +
+                                 std::to_string(least) + " to " +
+                                 std::to_string(most) + ", not '" + text + "'");
+  };
+  app.add_option_function<std::string>(name, parse, description)
+      ->type_name("N");
+}
+
+static void addPermissions(CLI::App &app, std::vector<Permission> &granted) {
+  std::string choices =
+      llvm::join(llvm::map_range(getPermissions(),
+                                 [](Permission each) { return getName(each); }),
+                 ", ");
+  auto parse = [&granted, choices](const std::vector<std::string> &names) {
+    for (const std::string &name : names) {
+      std::optional<Permission> permission = parsePermission(name);
+      if (!permission)
+        throw CLI::ValidationError("there is no permission '" + name +
+                                   "'; choose from: " + choices);
+      granted.push_back(*permission);
+    }
+  };
+  app.add_option_function<std::vector<std::string>>("--allow", parse,
+                                                    "Any of " + choices)
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("A,B");
+}
+
+Result<Options> run::parseOptions(int argc, char **argv) {
+  Options options;
+  CLI::App app("Runs a vyre program once on one backend.", "vyre-run");
+  app.add_option("PROGRAM", options.program,
+                 "Program text or a .vyb file; - is standard input")
+      ->required();
+  app.add_option("--entry", options.compile.entry, "The function to run")
+      ->type_name("NAME");
+  app.add_option("--backend", options.backend,
+                 llvm::join(getBackendNames(), ", ") +
+                     " or auto; cpu by default")
+      ->type_name("NAME");
+  addPermissions(app, options.permissions);
+  app.add_option("--arg", options.arguments,
+                 "One for each parameter, in order or by name: FILE.npy, a "
+                 "number, zeros:64x32 or random:64x32")
+      ->type_name("[NAME=]VALUE");
+  app.add_option("--save", options.saves,
+                 "Write a parameter or result, by name or position, after the "
+                 "run")
+      ->type_name("PARAM=FILE.npy");
+  app.add_flag("--check", options.check,
+               "Also run the reference, and name the first difference");
+  addCount(app, "--repeat", options.repeat, "Time N more runs, after warm-up",
+           1U, 10'000'000U);
+  app.add_flag("--explain", options.explain, "Print the steps of a run");
+  app.add_option_function<std::string>(
+         "--report", [&](const std::string &path) { options.report = path; },
+         "Write what happened as JSON")
+      ->type_name("FILE.json");
+  addCount(app, "--threads", options.device.threads,
+           "The most host threads; one per processor by default", 0U, 4096U);
+  addCount(app, "--device", options.device.ordinal,
+           "Which of the backend's devices to use");
+  addCount(app, "--seed", options.seed, "The seed of random: arguments");
+  addCount(app, "--step-limit", options.device.stepLimit,
+           "The most steps that the reference may take", uint64_t{1});
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp &) {
+    options.help = app.help();
+  } catch (const CLI::ParseError &error) {
+    return Error{ErrorCode::InvalidArgument,
+                 error.what(),
+                 {},
+                 {{"vyre-run --help lists the options"}}};
+  }
+  return options;
+}

@@ -1,0 +1,31 @@
+#ifndef VYRE_TOOLS_RUN_OPTIONS_H
+#define VYRE_TOOLS_RUN_OPTIONS_H
+
+#include <vyre/Backend.h>
+
+namespace vyre::run {
+
+/// The command line; `docs/vyre-run.md` explains each option.
+struct Options {
+  /// Set if all that is asked for is this text.
+  std::optional<std::string> help;
+  std::string program;
+  CompileOptions compile;
+  std::string backend = "cpu";
+  DeviceOptions device;
+  std::vector<Permission> permissions;
+  std::vector<std::string> arguments;
+  uint64_t seed = 0;
+  std::vector<std::string> saves;
+  bool check = false;
+  unsigned repeat = 0;
+  bool explain = false;
+  std::optional<std::string> report;
+};
+
+/// Fails with `InvalidArgument`.
+Result<Options> parseOptions(int argc, char **argv);
+
+} // namespace vyre::run
+
+#endif // VYRE_TOOLS_RUN_OPTIONS_H
