@@ -8,17 +8,16 @@ using namespace vyre;
 using namespace vyre::vulkan;
 
 Result<std::unique_ptr<Context>> Context::open(unsigned ordinal) {
-  VYRE_LET(instance, Instance::create());
+  VYRE_LET(instance, Instance::get());
   VYRE_LET(adapter, findAdapter(*instance, ordinal));
-  std::unique_ptr<Context> context(
-      new Context(std::move(instance), std::move(adapter)));
+  std::unique_ptr<Context> context(new Context(*instance, std::move(adapter)));
   VYRE_TRY(context->createDevice());
   return context;
 }
 
 Context::~Context() {
   if (handle)
-    vk->vkDestroyDevice(handle, nullptr);
+    vk.vkDestroyDevice(handle, nullptr);
 }
 
 Status Context::createDevice() {
@@ -38,13 +37,12 @@ Status Context::createDevice() {
                           .ppEnabledExtensionNames =
                               features.extensions.data()};
   VkDevice created = VK_NULL_HANDLE;
-  VkResult result =
-      vk->vkCreateDevice(adapter.handle, &info, nullptr, &created);
+  VkResult result = vk.vkCreateDevice(adapter.handle, &info, nullptr, &created);
   if (result == VK_SUCCESS)
     handle = created;
-  VYRE_TRY(vk->check(result, "open " + adapter.info.name));
-  vk->vkGetDeviceQueue(handle, adapter.queueFamily, 0, &queue);
-  vk->vkGetPhysicalDeviceMemoryProperties(adapter.handle, &memories);
+  VYRE_TRY(vk.check(result, "open " + adapter.info.name));
+  vk.vkGetDeviceQueue(handle, adapter.queueFamily, 0, &queue);
+  vk.vkGetPhysicalDeviceMemoryProperties(adapter.handle, &memories);
   return {};
 }
 
@@ -76,7 +74,7 @@ Result<Allocation> Context::allocate(size_t size, Residence residence) const {
   std::string action = "allocate " + std::to_string(size) + " bytes";
   // vkCmdFillBuffer clears whole words.
   size = (size + 3) / 4 * 4;
-  VYRE_LET(buffer, create(vk->vkCreateBuffer, vk->vkDestroyBuffer,
+  VYRE_LET(buffer, create(vk.vkCreateBuffer, vk.vkDestroyBuffer,
                           VkBufferCreateInfo{
                               .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                               .size = size,
@@ -85,22 +83,22 @@ Result<Allocation> Context::allocate(size_t size, Residence residence) const {
                                        VK_BUFFER_USAGE_TRANSFER_DST_BIT},
                           action));
   VkMemoryRequirements needs{};
-  vk->vkGetBufferMemoryRequirements(handle, buffer.get(), &needs);
+  vk.vkGetBufferMemoryRequirements(handle, buffer.get(), &needs);
   std::optional<uint32_t> type = chooseMemoryType(needs, residence);
   if (!type)
-    return vk->check(VK_ERROR_OUT_OF_DEVICE_MEMORY, action).error();
-  VYRE_LET(memory, create(vk->vkAllocateMemory, vk->vkFreeMemory,
+    return vk.check(VK_ERROR_OUT_OF_DEVICE_MEMORY, action).error();
+  VYRE_LET(memory, create(vk.vkAllocateMemory, vk.vkFreeMemory,
                           VkMemoryAllocateInfo{
                               .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                               .allocationSize = needs.size,
                               .memoryTypeIndex = *type},
                           action));
-  VYRE_TRY(vk->check(
-      vk->vkBindBufferMemory(handle, buffer.get(), memory.get(), 0), action));
+  VYRE_TRY(vk.check(
+      vk.vkBindBufferMemory(handle, buffer.get(), memory.get(), 0), action));
   void *mapped = nullptr;
   if (residence == Residence::Host)
-    VYRE_TRY(vk->check(
-        vk->vkMapMemory(handle, memory.get(), 0, VK_WHOLE_SIZE, 0, &mapped),
+    VYRE_TRY(vk.check(
+        vk.vkMapMemory(handle, memory.get(), 0, VK_WHOLE_SIZE, 0, &mapped),
         action));
   return Allocation{std::move(memory), std::move(buffer), size,
                     static_cast<std::byte *>(mapped)};
@@ -113,13 +111,13 @@ VkResult Context::await(VkFence fence) const {
   if (adapter.type != VK_PHYSICAL_DEVICE_TYPE_CPU) {
     auto deadline = Clock::now() + std::chrono::milliseconds(5);
     while (Clock::now() < deadline)
-      if (VkResult result = vk->vkGetFenceStatus(handle, fence);
+      if (VkResult result = vk.vkGetFenceStatus(handle, fence);
           result != VK_NOT_READY)
         return result;
   }
   VkResult result = VK_TIMEOUT;
   while (result == VK_TIMEOUT)
-    result = vk->vkWaitForFences(handle, 1, &fence, VK_TRUE, UINT64_MAX);
+    result = vk.vkWaitForFences(handle, 1, &fence, VK_TRUE, UINT64_MAX);
   return result;
 }
 
@@ -128,11 +126,11 @@ Status Context::execute(VkCommandBuffer commands, VkFence fence) const {
                     .commandBufferCount = 1,
                     .pCommandBuffers = &commands};
   std::unique_lock lock(queueMutex);
-  VkResult result = vk->vkQueueSubmit(queue, 1, &info, fence);
+  VkResult result = vk.vkQueueSubmit(queue, 1, &info, fence);
   lock.unlock();
   if (result == VK_SUCCESS)
     result = await(fence);
   if (result == VK_SUCCESS)
-    result = vk->vkResetFences(handle, 1, &fence);
-  return vk->check(result, "run the kernels");
+    result = vk.vkResetFences(handle, 1, &fence);
+  return vk.check(result, "run the kernels");
 }

@@ -3,6 +3,8 @@
 
 #include "backends/runtime/vulkan/Adapter.h"
 
+#include <mutex>
+
 namespace vyre::vulkan {
 
 template <typename Handle>
@@ -36,7 +38,7 @@ public:
   static Result<std::unique_ptr<Context>> open(unsigned ordinal);
   ~Context();
 
-  const Instance &getInstance() const { return *vk; }
+  const Instance &getInstance() const { return vk; }
   const Adapter &getAdapter() const { return adapter; }
   VkDevice getHandle() const { return handle; }
 
@@ -51,7 +53,7 @@ public:
     VkResult result = create(handle, &info, nullptr, &created);
     Owned<Handle> owned(result == VK_SUCCESS ? created : nullptr,
                         {handle, destroy});
-    if (Status status = vk->check(result, action); !status)
+    if (Status status = vk.check(result, action); !status)
       return status.error();
     return owned;
   }
@@ -64,14 +66,14 @@ public:
   Status execute(VkCommandBuffer commands, VkFence fence) const;
 
 private:
-  Context(std::unique_ptr<Instance> instance, Adapter adapter)
-      : vk(std::move(instance)), adapter(std::move(adapter)) {}
+  Context(const Instance &vk, Adapter adapter)
+      : vk(vk), adapter(std::move(adapter)) {}
   Status createDevice();
   std::optional<uint32_t> chooseMemoryType(const VkMemoryRequirements &needs,
                                            Residence residence) const;
   VkResult await(VkFence fence) const;
 
-  std::unique_ptr<Instance> vk;
+  const Instance &vk;
   Adapter adapter;
   VkPhysicalDeviceMemoryProperties memories{};
   VkDevice handle = VK_NULL_HANDLE;

@@ -6,11 +6,15 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <mutex>
 
 using namespace vyre;
 using namespace vyre::vulkan;
 
 static constexpr const char *validationLayer = "VK_LAYER_KHRONOS_validation";
+
+/// The layer calls back on the thread that made the faulty call.
+static thread_local std::vector<Note> complaints;
 
 namespace {
 struct Failure {
@@ -37,15 +41,12 @@ static constexpr Failure failures[] = {
 };
 
 Status Instance::check(VkResult result, std::string_view action) const {
-  if (messenger) {
-    std::scoped_lock lock(complaintsMutex);
-    if (!complaints.empty())
-      return Error{ErrorCode::DeviceFault,
-                   "the Vulkan validation layer refused an attempt to " +
-                       std::string(action),
-                   {},
-                   std::exchange(complaints, {})};
-  }
+  if (messenger && !complaints.empty())
+    return Error{ErrorCode::DeviceFault,
+                 "the Vulkan validation layer refused an attempt to " +
+                     std::string(action),
+                 {},
+                 std::exchange(complaints, {})};
   if (result == VK_SUCCESS)
     return {};
   std::string message = "Vulkan cannot " + std::string(action) + ": ";
@@ -74,12 +75,10 @@ Status Instance::listen() {
   auto record = [](VkDebugUtilsMessageSeverityFlagBitsEXT,
                    VkDebugUtilsMessageTypeFlagsEXT,
                    const VkDebugUtilsMessengerCallbackDataEXT *data,
-                   void *self) -> VkBool32 {
+                   void *) -> VkBool32 {
     constexpr size_t maxComplaints = 8;
-    auto &instance = *static_cast<Instance *>(self);
-    std::scoped_lock lock(instance.complaintsMutex);
-    if (instance.complaints.size() < maxComplaints)
-      instance.complaints.push_back({data->pMessage});
+    if (complaints.size() < maxComplaints)
+      complaints.push_back({data->pMessage});
     // The layer then keeps the call from the driver, which might crash on it.
     return VK_TRUE;
   };
@@ -87,15 +86,14 @@ Status Instance::listen() {
       .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
       .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
       .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
-      .pfnUserCallback = record,
-      .pUserData = this};
+      .pfnUserCallback = record};
   auto create = find<PFN_vkCreateDebugUtilsMessengerEXT>(
       "vkCreateDebugUtilsMessengerEXT");
   return check(create(handle, &info, nullptr, &messenger),
                "listen to the validation layer");
 }
 
-Status Instance::open() {
+Status Instance::open(bool validates) {
   VYRE_LET(loader, SharedLibrary::open("libvulkan.so.1", "the Vulkan loader"));
   VYRE_TRY(loader.find("vkGetInstanceProcAddr", getAddress));
 
@@ -117,8 +115,6 @@ Status Instance::open() {
       .pEnabledValidationFeatures = &synchronisation,
       .disabledValidationFeatureCount = 1,
       .pDisabledValidationFeatures = &shaderCache};
-  const char *setting = std::getenv("VYRE_VULKAN_VALIDATE");
-  bool validates = setting && std::string_view(setting) == "1";
   if (validates) {
     VYRE_TRY(findLayer());
     info.pNext = &features;
@@ -147,16 +143,16 @@ Status Instance::open() {
   return validates ? listen() : Status();
 }
 
-Result<std::unique_ptr<Instance>> Instance::create() {
-  std::unique_ptr<Instance> instance(new Instance);
-  VYRE_TRY(instance->open());
-  return instance;
-}
-
-Instance::~Instance() {
-  if (messenger)
-    find<PFN_vkDestroyDebugUtilsMessengerEXT>(
-        "vkDestroyDebugUtilsMessengerEXT")(handle, messenger, nullptr);
-  if (vkDestroyInstance)
-    vkDestroyInstance(handle, nullptr);
+Result<const Instance *> Instance::get() {
+  const char *setting = std::getenv("VYRE_VULKAN_VALIDATE");
+  bool validates = setting && std::string_view(setting) == "1";
+  static std::mutex mutex;
+  static std::array<const Instance *, 2> instances;
+  std::scoped_lock lock(mutex);
+  if (!instances[validates]) {
+    auto instance = std::make_unique<Instance>();
+    VYRE_TRY(instance->open(validates));
+    instances[validates] = instance.release();
+  }
+  return instances[validates];
 }

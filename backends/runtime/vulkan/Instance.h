@@ -3,14 +3,11 @@
 
 #include <vyre/Error.h>
 
-#include <mutex>
-
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_core.h>
 
 /// The entry points that vyre uses. Vulkan 1.2 has them all.
 #define VYRE_VULKAN_FUNCTIONS(X)                                               \
-  X(vkDestroyInstance)                                                         \
   X(vkAllocateCommandBuffers)                                                  \
   X(vkAllocateDescriptorSets)                                                  \
   X(vkAllocateMemory)                                                          \
@@ -70,10 +67,11 @@ namespace vyre::vulkan {
 /// watches every call, and `check` reports what it finds.
 class Instance {
 public:
+  /// The process's instance, which is never destroyed: the loader would unload
+  /// the drivers with it, and not all survive being loaded again and again.
   /// Fails with `NoDevice`, or with `DeviceFault` if validation is asked for
   /// and its layer is missing.
-  static Result<std::unique_ptr<Instance>> create();
-  ~Instance();
+  static Result<const Instance *> get();
 
   VkInstance getHandle() const { return handle; }
 
@@ -88,7 +86,7 @@ public:
   bool understands(uint32_t version) const { return version <= layerVersion; }
 
   /// Success, unless `result` is a failure to do `action`, or the validation
-  /// layer has complained since the last check.
+  /// layer has complained of a call of this thread since its last check.
   Status check(VkResult result, std::string_view action) const;
 
 #define VYRE_DECLARE(name) PFN_##name name = nullptr;
@@ -96,8 +94,7 @@ public:
 #undef VYRE_DECLARE
 
 private:
-  Instance() = default;
-  Status open();
+  Status open(bool validates);
   Status findLayer();
   Status listen();
 
@@ -105,8 +102,6 @@ private:
   VkInstance handle = VK_NULL_HANDLE;
   VkDebugUtilsMessengerEXT messenger = VK_NULL_HANDLE;
   uint32_t layerVersion = UINT32_MAX;
-  mutable std::mutex complaintsMutex;
-  mutable std::vector<Note> complaints;
 };
 
 /// Makes Vulkan's two calls for a list: `query(arguments..., &count, items)`.

@@ -11,13 +11,18 @@
 
 namespace vyre::test {
 
+inline void expectValue(const Status &status) {
+  if (!status)
+    FAIL(status.error().str());
+}
+
 /// The value of a result that must have one.
 template <typename T>
+  requires(!std::is_void_v<T>)
 T expectValue(Result<T> result) {
   if (!result)
     FAIL(result.error().str());
-  if constexpr (!std::is_void_v<T>)
-    return *std::move(result);
+  return *std::move(result);
 }
 
 /// The error of a result that must fail with `code`, in words that include
