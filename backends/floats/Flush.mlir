@@ -121,18 +121,23 @@ vyre.func @sub(%x: !T, %y: !T) -> !T {
   return %r : !T
 }
 
-// Whether the result of a product is one that flushing may have caused: zero,
-// or NaN from a flushed factor and an infinite one.
-vyre.func @may_have_vanished(%result: !T, %x: !T, %y: !T) -> bool {
+// Whether flushing may have caused this result of `x` and another number: it is
+// tiny or a NaN, and not because `x` is zero.
+vyre.func @is_doubtful(%result: !T, %x: !T) -> bool {
   %unit = call @unit() : () -> !U
   %least = bitcast %unit : !U to !T
   %abs = abs %result : !T
   %is_sound = ge %abs, %least : !T
-  %is_suspect = not %is_sound : bool
+  %is_unsound = not %is_sound : bool
   %x_is_nonzero = call @is_nonzero(%x) : (!T) -> bool
+  %r = and %is_unsound, %x_is_nonzero : bool
+  return %r : bool
+}
+
+vyre.func @may_have_vanished(%result: !T, %x: !T, %y: !T) -> bool {
+  %is_doubtful = call @is_doubtful(%result, %x) : (!T, !T) -> bool
   %y_is_nonzero = call @is_nonzero(%y) : (!T) -> bool
-  %has_product = and %x_is_nonzero, %y_is_nonzero : bool
-  %r = and %is_suspect, %has_product : bool
+  %r = and %is_doubtful, %y_is_nonzero : bool
   return %r : bool
 }
 
@@ -150,9 +155,9 @@ vyre.func @mul(%x: !T, %y: !T) -> !T {
 
 vyre.func @div(%x: !T, %y: !T) -> !T {
   %native = div %x, %y : !T
-  %vanished = call @may_have_vanished(%native, %x, %y) : (!T, !T, !T) -> bool
+  %is_doubtful = call @is_doubtful(%native, %x) : (!T, !T) -> bool
   %y_is_subnormal = call @is_subnormal(%y) : (!T) -> bool
-  %is_suspect = or %vanished, %y_is_subnormal : bool
+  %is_suspect = or %is_doubtful, %y_is_subnormal : bool
   %r = if %is_suspect -> !T {
     %exact = div %x, %y : !T
     yield %exact : !T

@@ -3,6 +3,7 @@
 #include "backends/floats/Legalize.h"
 
 #include "backends/floats/Rules.h"
+#include "backends/floats/Subnormals.h"
 #include "dialects/Builder.h"
 #include "dialects/Permissions.h"
 #include "dialects/SourceLibrary.h"
@@ -105,11 +106,15 @@ LogicalResult vyre::legalizeFloats(ModuleOp module, const FloatTraits &traits) {
   if (isAllowed(module, Permission::Flush))
     situation = withSubnormals(situation);
 
-  SmallVector<Operation *> ops;
-  module.walk([&](Operation *op) { ops.push_back(op); });
+  DenseSet<Operation *> flushProof = findFlushProofOps(module);
+  SmallVector<std::pair<Operation *, Situation>> ops;
+  module.walk([&](Operation *op) {
+    ops.emplace_back(op, flushProof.contains(op) ? withSubnormals(situation)
+                                                 : situation);
+  });
   SourceLibrary library(module.getContext(), sequences);
-  for (Operation *op : ops)
-    if (failed(legalize(op, situation, library)))
+  for (auto [op, atOp] : ops)
+    if (failed(legalize(op, atOp, library)))
       return failure();
   return success();
 }

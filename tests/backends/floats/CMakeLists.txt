@@ -1,0 +1,1 @@
+vyre_add_unit_test(floats MLIR LINK vyre-floats vyre-reference)
