@@ -1,6 +1,7 @@
 #include "dialects/Equation.h"
 
 #include "dialects/Literal.h"
+#include "dialects/SourceLibrary.h"
 #include "ir/core/Try.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -190,8 +191,7 @@ static Value buildBits(IrBuilder &builder, Value value) {
   DataType type = getDataType(value);
   if (!isFloat(type))
     return value;
-  return builder.bitcast(
-      value, *parseDataType("u" + std::to_string(getBitWidth(type))));
+  return builder.bitcast(value, getUnsignedType(type));
 }
 
 Value vyre::buildHolds(IrBuilder &builder, const Equation &equation,

@@ -45,7 +45,8 @@ def Vyre_RemOp : Vyre_BinaryOp<104, "rem", "Remainder", Numbers> {
     it is C's `fmod`, and is exact.
   }];
   let laws = [Identity<Integers, "0", "right">,
-              Absorbing<Integers, "0", "left">, SelfInverse<Integers, "0">];
+              Absorbing<Integers, "0", "left">, SelfInverse<Integers, "0">,
+              Absorbing<Floats, "nan">];
 }
 
 def Vyre_NegOp : Vyre_UnaryOp<105, "neg", "Negation", Numbers> {
@@ -53,7 +54,7 @@ def Vyre_NegOp : Vyre_UnaryOp<105, "neg", "Negation", Numbers> {
     `0 - x` on integers. On floats it flips the sign and keeps all other bits.
   }];
   let laws = [Involution<Numbers>, Distributive<Integers, "add">,
-              Distributive<Integers, "sub">];
+              Distributive<Integers, "sub">, Distributive<Floats, "copysign">];
 }
 
 def Vyre_AbsOp : Vyre_UnaryOp<106, "abs", "Magnitude", SignedIntegers # Floats> {
@@ -130,7 +131,7 @@ def Vyre_OrOp : Vyre_BinaryOp<121, "or", "Bitwise or", Bits> {
 def Vyre_XorOp : Vyre_BinaryOp<122, "xor", "Bitwise exclusive or", Bits> {
   let description = "The bits that are set in exactly one operand.";
   let laws = [Commutative<Bits>, Associative<Bits>, Identity<Bits, "0">,
-              SelfInverse<Bits, "0">];
+              SelfInverse<Bits, "0">, DeMorgan<Bools, "not", "eq">];
 }
 
 def Vyre_NotOp : Vyre_UnaryOp<123, "not", "Bitwise complement", Bits> {
@@ -156,7 +157,8 @@ def Vyre_ShrOp : Vyre_BinaryOp<125, "shr", "Shift right", Integers> {
               Absorbing<SignedIntegers, "-1", "left">,
               Distributive<Integers, "and", "right">,
               Distributive<Integers, "or", "right">,
-              Distributive<Integers, "xor", "right">];
+              Distributive<Integers, "xor", "right">,
+              Monotone<Integers, "left">];
 }
 
 def Vyre_RotlOp : Vyre_BinaryOp<126, "rotl", "Rotate left", Integers> {
@@ -232,11 +234,11 @@ def Vyre_LeOp : Vyre_CompareOp<143, "le", "Less or equal", "<="> {
 }
 
 def Vyre_GtOp : Vyre_CompareOp<144, "gt", "Greater", ">"> {
-  let laws = [SelfInverse<Scalars, "false">];
+  let laws = [SelfInverse<Scalars, "false">, Monotone<Scalars, "left">];
 }
 
 def Vyre_GeOp : Vyre_CompareOp<145, "ge", "Greater or equal", ">="> {
-  let laws = [SelfInverse<Bits, "true">];
+  let laws = [SelfInverse<Bits, "true">, Monotone<Scalars, "left">];
 }
 
 def Vyre_SelectOp : Vyre_ScalarOp<146, "select", "Choice", Scalars,
@@ -278,7 +280,8 @@ def Vyre_FmaOp : Vyre_ScalarOp<161, "fma", "Fused multiply-add", Floats,
 
 def Vyre_CopysignOp : Vyre_BinaryOp<162, "copysign", "Sign transfer", Floats> {
   let description = "The bits of `x`, with the sign bit of `y`.";
-  let laws = [Associative<Floats>, Idempotent<Floats>];
+  let laws = [Associative<Floats>, Idempotent<Floats>,
+              DeMorgan<Floats, "neg", "copysign">];
 }
 
 def Vyre_FloorOp : Vyre_UnaryOp<163, "floor", "Round down", Floats> {
@@ -333,5 +336,6 @@ def Vyre_MaxnumOp : Vyre_BinaryOp<169, "maxnum", "Maximum of numbers", Floats> {
 def Vyre_CanonicalizeOp : Vyre_UnaryOp<170, "canonicalize", "Canonical form",
                                        Floats> {
   let description = "`x`, or the canonical NaN if `x` is any NaN.";
-  let laws = [Idempotent<Floats>, Monotone<Floats>];
+  let laws = [Idempotent<Floats>, Monotone<Floats>, Distributive<Floats, "min">,
+              Distributive<Floats, "max">];
 }
