@@ -25,5 +25,5 @@ add_custom_command(
   VERBATIM)
 target_sources(vyre-dialect PRIVATE ${generated}/Registry.inc)
 
-file(GLOB compositions CONFIGURE_DEPENDS compositions/*.mlir)
+file(GLOB_RECURSE compositions CONFIGURE_DEPENDS compositions/*.mlir)
 vyre_embed_text(vyre-dialect dialects/CompositionSources.inc ${compositions})

@@ -9,10 +9,17 @@ namespace vyre {
 
 /// Functions written in vyre text and built into the compiler.
 ///
-/// A file is parsed once for each type at which it is asked for, with three
-/// aliases: `!T` is that type, `!U` the unsigned type of its width, and `!A`
-/// the type to compute in (`f32` for `f16` and `bf16`, else `!T`). The library
-/// owns what it parses. One thread uses it at a time.
+/// A file is parsed once for each type at which it is asked for, with four
+/// aliases: `!T` is that type, `!U` the unsigned type of its width, `!A` the
+/// type to compute in (`f32` for `f16` and `bf16`, else `!T`), and `!W` the
+/// unsigned type of that one's width.
+///
+/// A call to a `@name` that the file lacks goes to `@name.<A>` or, failing
+/// that, to `@name.float` or `@name.integer`. So one algorithm can serve
+/// several types, each with constants of its own. A line `// include Name`
+/// brings in the functions of another file.
+///
+/// The library owns what it parses. One thread uses it at a time.
 class SourceLibrary {
 public:
   struct File {
@@ -26,8 +33,9 @@ public:
   /// The library of the compositions in `dialects/compositions`.
   static SourceLibrary getCompositions(mlir::MLIRContext *context);
 
-  /// The function `@name.<type>` of a file or, failing that, `@name`. If there
-  /// is neither, or the file is invalid, emits an error and returns null.
+  /// The first that a file has of `@name.<type>`, `@name.narrow` (for `f16` and
+  /// `bf16`) and `@name`. If there is none, or the file is
+  /// invalid, emits an error and returns null.
   FuncOp lookup(llvm::StringRef file, llvm::StringRef name, DataType type);
 
   /// The function that defines an op whose record names a composition.
