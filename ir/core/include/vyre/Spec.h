@@ -25,18 +25,32 @@ enum class Category : uint8_t {
   NonExhaustive = 255,
 };
 
-/// A property of an op at a type, proved on bit patterns. Non-exhaustive.
+/// A property of an op `f` at a type. `=` means the same bits, for all bit
+/// patterns. The names in brackets are a declaration's arguments; a `side` may
+/// restrict a law to one operand. Non-exhaustive.
 enum class AlgebraicLaw : uint8_t {
+  /// f(x, y) = f(y, x).
   Commutative = 1,
+  /// f(f(x, y), z) = f(x, f(y, z)).
   Associative = 2,
+  /// [e, side] f(x, e) = f(e, x) = x.
   Identity = 3,
+  /// [a, side] f(x, a) = f(a, x) = a.
   Absorbing = 4,
+  /// f(x, x) = x, or f(f(x)) = f(x).
   Idempotent = 5,
+  /// f(f(x)) = x.
   Involution = 6,
+  /// [e] f(x, x) = e.
   SelfInverse = 7,
+  /// [g, side] f(g(x, y)) = g(f(x), f(y)), with any other operand of f fixed.
   Distributive = 8,
+  /// [n, g] n(f(x, y)) = g(n(x), n(y)).
   DeMorgan = 9,
+  /// [side] If x <= y then f(x) is not above f(y), with any other operand
+  /// fixed.
   Monotone = 10,
+  /// [low, high] f(x) is neither below `low` nor above `high`.
   Bounded = 11,
   NonExhaustive = 255,
 };
