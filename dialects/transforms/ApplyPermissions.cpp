@@ -4,6 +4,7 @@
 #include "dialects/Builder.h"
 #include "dialects/Permissions.h"
 #include "dialects/transforms/Passes.h"
+#include "dialects/transforms/Reassociate.h"
 
 using namespace mlir;
 using namespace vyre;
@@ -32,6 +33,8 @@ static void contract(Operation *op) {
 }
 
 LogicalResult vyre::applyPermissions(ModuleOp module) {
+  if (isAllowed(module, Permission::Reassociate))
+    reassociate(module);
   if (isAllowed(module, Permission::Contract))
     module.walk(contract);
   setAllowed(module, Permission::Reassociate, false);

@@ -1,6 +1,8 @@
 // The rules about where an op may stand, what it may touch, and what a call
 // may reach.
 
+#include "dialects/verifier/Context.h"
+
 #include "dialects/Diagnostics.h"
 #include "dialects/analysis/Accesses.h"
 #include "dialects/analysis/Dependents.h"
@@ -12,7 +14,7 @@ static bool isParallel(Operation *op) {
   return isParallelForm(op) || isa<DispatchOp>(op);
 }
 
-static bool isCombiner(Region *region) {
+bool vyre::isCombiner(Region *region) {
   return isParallelForm(region->getParentOp()) &&
          region->getRegionNumber() == 1;
 }
@@ -33,8 +35,7 @@ static Region *findRegion(Operation *op,
   return region && region->getParentOp() ? region : nullptr;
 }
 
-/// Why an op needs the host, or nothing.
-static StringRef getHostReason(Operation *op) {
+StringRef vyre::getHostReason(Operation *op) {
   if (isa<DispatchOp, PairwiseOp>(op) || getOpcode(op) == Opcode::TensorMatmul)
     return "launches work of its own";
   if (auto alloc = dyn_cast<AllocOp>(op))

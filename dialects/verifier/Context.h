@@ -1,0 +1,17 @@
+// The verifier's rules of placement, for passes that move ops.
+
+#ifndef VYRE_DIALECTS_VERIFIER_CONTEXT_H
+#define VYRE_DIALECTS_VERIFIER_CONTEXT_H
+
+#include "dialects/Ops.h"
+
+namespace vyre {
+
+bool isCombiner(mlir::Region *region);
+
+/// Why an op may not stand in a parallel form or a dispatch, or nothing.
+llvm::StringRef getHostReason(mlir::Operation *op);
+
+} // namespace vyre
+
+#endif // VYRE_DIALECTS_VERIFIER_CONTEXT_H
