@@ -6,6 +6,7 @@
 #include "dialects/Diagnostics.h"
 #include "dialects/analysis/Accesses.h"
 #include "dialects/analysis/Dependents.h"
+#include "dialects/verifier/CallGraph.h"
 
 using namespace mlir;
 using namespace vyre;
@@ -49,8 +50,7 @@ StringRef vyre::getHostReason(Operation *op) {
   return "";
 }
 
-/// Why an op cannot be part of a combiner, or nothing.
-static StringRef getCombinerReason(Operation *op) {
+StringRef vyre::getCombinerReason(Operation *op) {
   if (isParallel(op))
     return "is parallel";
   const OpInfo *info = lookupOp(op);
@@ -62,9 +62,7 @@ static StringRef getCombinerReason(Operation *op) {
   return "";
 }
 
-/// Checks that `op` may stand where `site` does: `site` is the op itself, or a
-/// call that reaches it.
-static LogicalResult verifyPlace(Operation *op, Operation *site) {
+LogicalResult vyre::verifyPlace(Operation *op, Operation *site) {
   StringRef place = "a parallel form or a dispatch";
   StringRef reason = getHostReason(op);
   if (reason.empty() || !findRegion(site, [](Region *r) {
@@ -198,20 +196,8 @@ LogicalResult CallOp::verifySymbolUses(SymbolTableCollection &symbols) {
   for (const BufferUse &use : getBufferUses(*this, symbols))
     if (failed(verifyUse(*this, use)))
       return failure();
-
-  auto caller = (*this)->getParentOfType<FuncOp>();
-  bool nested =
-      findRegion(*this, [](Region *r) { return isParallel(r->getParentOp()); });
-  for (FuncOp reached : getReachableFunctions(callee)) {
-    if (reached == caller)
-      return emitOpError("is recursive: it reaches @")
-             << caller.getSymName() << " again; use a loop";
-    if (nested && reached.getBody()
-                      .walk([&](Operation *op) -> WalkResult {
-                        return verifyPlace(op, *this);
-                      })
-                      .wasInterrupted())
-      return failure();
-  }
-  return success();
+  // MLIR gives a dialect no hook on the module, and checking all that each call
+  // reaches would take quadratic time. So one call checks for all of them.
+  return isFirstCall(*this) ? verifyCallGraph(callee->getParentOp(), symbols)
+                            : success();
 }

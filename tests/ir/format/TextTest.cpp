@@ -95,6 +95,26 @@ TEST_CASE("calls nest to the limit and no further") {
                 ErrorCode::InvalidProgram, "recursive");
 }
 
+TEST_CASE("a wide call graph is verified, down to its last leaf") {
+  // Walking all that each call reaches would take minutes.
+  constexpr size_t width = 10000;
+  std::string calls, leaves;
+  for (size_t at = 0; at < width; ++at) {
+    calls += formatv("call @leaf{0}() : ()\n", at).str();
+    leaves += formatv("vyre.func @leaf{0}() {{}\n", at).str();
+  }
+  auto build = [&](const std::string &last) {
+    return inFunction("map (%i) in (%n) { call @hub() : () }" +
+                      repeat("call @hub() : ()\n", width)) +
+           "vyre.func @hub() {" + calls + "call @last() : () }" + leaves +
+           "vyre.func @last() {" + last + "}";
+  };
+  parseValid(build(""));
+  expectRefusal(build("%a = const 1 : index %n = add %a, %a : index "
+                      "alloc [%n] : u8"),
+                ErrorCode::InvalidProgram, "cannot stand in a parallel form");
+}
+
 TEST_CASE("views chain to the limit and no further, even through a call") {
   auto chain = [](size_t length) {
     std::string text;
