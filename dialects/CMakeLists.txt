@@ -27,3 +27,10 @@ target_sources(vyre-dialect PRIVATE ${generated}/Registry.inc)
 
 file(GLOB_RECURSE compositions CONFIGURE_DEPENDS compositions/*.mlir)
 vyre_embed_text(vyre-dialect dialects/CompositionSources.inc ${compositions})
+
+# Rewrites the op pages in the source tree; a test checks that they are current.
+add_custom_target(spec-pages
+  COMMAND Python3::Interpreter ${records}/generate_spec.py
+    ${generated}/Records.json ${PROJECT_SOURCE_DIR}/spec/ops
+  VERBATIM)
+add_dependencies(spec-pages vyre-dialect)

@@ -150,6 +150,10 @@ class Vyre_Op<int id_, string mnemonic, list<Trait> traits = []>
   // The types that T may stand for; empty if the op has no T.
   list<string> types = [];
   list<Law> laws = [];
+  // For the op's page in spec/ops: how it is written, unless its signature says
+  // so, and what the verifier asks of it.
+  string syntax = "";
+  list<string> constraints = [];
   // For a composition written in vyre, its file in dialects/compositions.
   string composition = "";
   // Whether that composition allocates by size, and so may not stand in a

@@ -22,6 +22,15 @@ def Vyre_FuncOp : Vyre_RegionOp<1, "func", "Function",
     }
     ```
   }];
+  let syntax = "vyre.func @name(parameter, ...) [-> types] region";
+  let constraints = [
+    "It stands at the top level, and no other function has its name.",
+    "Its parameters and named sizes have distinct names, of ASCII letters, " #
+      "digits and `_`, that do not start with a digit.",
+    "A scalar parameter is neither `write`, `read_write` nor `strided`.",
+    "A fixed size is not negative.",
+    "The body ends in `return`."
+  ];
   let arguments = (ins SymbolNameAttr:$sym_name,
       TypedArrayAttrBase<Vyre_ParameterAttr, "parameters">:$parameters,
       StrArrayAttr:$size_names, TypeArrayAttr:$return_types);
@@ -52,6 +61,13 @@ def Vyre_ReturnOp : Vyre_CustomOp<2, "return", "End of a function",
   let description = [{
     Gives the function's results. It may be left out when there are none.
   }];
+  let syntax = "return [%value, ... : type, ...]";
+  let constraints = [
+    "It ends the body of a function, and its values have the function's " #
+      "result types.",
+    "A buffer among them is the result of an `alloc` or a `call`: never a " #
+      "parameter, a view or a constant array."
+  ];
   let arguments = (ins Variadic<Vyre_Value>:$values);
 }
 
@@ -66,6 +82,18 @@ def Vyre_CallOp : Vyre_CustomOp<3, "call", "Function call",
     %v = call @first(%x, %y) : (f32[?], f32[?]) -> f32
     ```
   }];
+  let syntax = [{
+    [%result, ... =] call @name(%argument, ...) : (type, ...) [-> types]
+  }];
+  let constraints = [
+    "It names a function of the program, and has the types of that " #
+      "function's parameters and results.",
+    "The callee does not reach the caller.",
+    "It reads and writes each buffer as the callee declares, and is held " #
+      "to the rules of access accordingly.",
+    "Each op that the callee reaches obeys the rules of placement as if it " #
+      "stood at the call."
+  ];
   let arguments = (ins FlatSymbolRefAttr:$callee, Variadic<Vyre_Value>:$inputs);
   let results = (outs Variadic<Vyre_Value>:$outputs);
   let hasVerifier = 0;
@@ -84,6 +112,7 @@ def Vyre_ConstOp : Vyre_CustomOp<4, "const", "Scalar constant",
     %mask = const 0xff00 : u16
     ```
   }];
+  let syntax = "%result = const literal : T";
   let types = Scalars;
   // The value's bits, zero-extended.
   let arguments = (ins I64Attr:$bits);
@@ -107,6 +136,15 @@ def Vyre_ForOp : Vyre_RegionOp<5, "for", "Counted loop",
     }
     ```
   }];
+  let syntax = [{
+    [%result, ... =] for %counter = %lower to %upper [step %step]
+        [carry(%carried = %init : type, ...)] region
+  }];
+  let constraints = [
+    "The bounds, the step and the counter are `index` values.",
+    "The initial values, the carried values, what the body yields and the " #
+      "results are scalars of the same types."
+  ];
   let arguments = (ins Index:$lower, Index:$upper, Optional<Index>:$step,
                        Variadic<Vyre_Scalar>:$inits);
   let results = (outs Variadic<Vyre_Scalar>:$outputs);
@@ -136,6 +174,17 @@ def Vyre_WhileOp : Vyre_RegionOp<6, "while", "General loop"> {
     }
     ```
   }];
+  let syntax = [{
+    [%result, ... =] while (%carried = %init : type, ...) region
+        do (%passed : type, ...) region
+  }];
+  let constraints = [
+    "The first region receives scalars of the initial values' types, and " #
+      "ends in `condition`.",
+    "The values of that `condition`, those that the `do` region receives " #
+      "and the results have the same types.",
+    "The `do` region yields the initial values' types."
+  ];
   let arguments = (ins Variadic<Vyre_Scalar>:$inits);
   let results = (outs Variadic<Vyre_Scalar>:$outputs);
   let regions = (region SizedRegion<1>:$before, SizedRegion<1>:$after);
@@ -154,6 +203,11 @@ def Vyre_IfOp : Vyre_RegionOp<7, "if", "Branch", [RecursiveMemoryEffects]> {
     }
     ```
   }];
+  let syntax = "[%result, ... =] if %condition [-> types] region [else region]";
+  let constraints = [
+    "The condition is a `bool`.",
+    "The results are scalars, and both regions yield their types."
+  ];
   let arguments = (ins I1:$condition);
   let results = (outs Variadic<Vyre_Scalar>:$outputs);
   let regions = (region SizedRegion<1>:$thenRegion, SizedRegion<1>:$elseRegion);
@@ -164,6 +218,11 @@ def Vyre_YieldOp : Vyre_CustomOp<8, "yield", "End of a region",
   let description = [{
     Hands scalars to the enclosing op. It may be left out when there are none.
   }];
+  let syntax = "yield [%value, ... : type, ...]";
+  let constraints = [
+    "It is the last op of its region, and gives the scalars that the " #
+      "enclosing op asks for."
+  ];
   let arguments = (ins Variadic<Vyre_Scalar>:$values);
   let hasVerifier = 0;
 }
@@ -173,6 +232,11 @@ def Vyre_ConditionOp : Vyre_CustomOp<9, "condition", "Exit test of a `while`",
   let description = [{
     Continues the loop if `proceed` is true, and otherwise leaves it.
   }];
+  let syntax = "condition %proceed [, %value, ... : type, ...]";
+  let constraints = [
+    "It is the last op of the first region of a `while`.",
+    "`proceed` is a `bool`, and the values are scalars."
+  ];
   let arguments = (ins I1:$proceed, Variadic<Vyre_Scalar>:$values);
   let hasVerifier = 0;
 }
@@ -187,6 +251,13 @@ def Vyre_CheckOp : Vyre_CustomOp<10, "check", "Assertion"> {
     check %sorted, 7 "keys must ascend"
     ```
   }];
+  let syntax = [{
+    check %condition, code ["message"]
+  }];
+  let constraints = [
+    "The condition is a `bool`, and the code fits in a `u32`.",
+    "It does not stand in a combiner."
+  ];
   let arguments = (ins I1:$condition, I32Attr:$code, StrAttr:$message);
   let hasVerifier = 0;
 }

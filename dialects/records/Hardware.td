@@ -24,6 +24,12 @@ class Vyre_SubgroupOp<int id, string mnemonic, string summary,
     All lanes must reach it together, or the program is invalid. It orders no
     memory access.
   }];
+  let constraints = [
+    "The width is 2, 4, 8, 16, 32 or 64, and divides the number of " #
+      "invocations in the workgroup.",
+    "It stands in a `dispatch` of its own function, under nothing but " #
+      "`if`, `for` and `while`."
+  ];
 }
 
 def Vyre_SubgroupShuffleOp : Vyre_SubgroupOp<400, "subgroup_shuffle",
@@ -89,4 +95,7 @@ def Vyre_TensorMatmulOp : Vyre_SignatureOp<430, "tensor_matmul",
     `f32`, the error is at most `(K + 16) * 2^-22` times the sum of the
     products' magnitudes.
   }];
+  let constraints = [
+    "It does not stand in a parallel form or a `dispatch`."
+  ];
 }

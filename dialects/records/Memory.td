@@ -13,6 +13,12 @@ def Vyre_AllocOp : Vyre_CustomOp<20, "alloc", "Local buffer"> {
     %t = alloc [%rows, %columns] : f32
     ```
   }];
+  let syntax = "%buffer = alloc [%size, ...] : T";
+  let constraints = [
+    "It has 0 to 32 sizes, which are `index` values.",
+    "In a parallel form or a `dispatch`, each size is the result of a " #
+      "`const`."
+  ];
   let types = Scalars;
   let arguments = (ins Variadic<Index>:$sizes);
   let results = (outs Res<Vyre_BufferType, "", [MemAlloc]>:$result);
@@ -26,6 +32,10 @@ def Vyre_ArrayOp : Vyre_CustomOp<21, "array", "Constant array", [Pure]> {
     %primes = array [2, 3, 5, 7] : u8
     ```
   }];
+  let syntax = "%buffer = array [literal, ...] : T";
+  let constraints = [
+    "No op writes it, directly or through a view."
+  ];
   let types = Scalars;
   // Each element's bits, zero-extended.
   let arguments = (ins DenseI64ArrayAttr:$elements);
@@ -40,6 +50,10 @@ def Vyre_DimOp : Vyre_CustomOp<22, "dim", "Size of an axis", [Pure]> {
     %columns = dim %x, 1 : f32[?, ?]
     ```
   }];
+  let syntax = "%size = dim %buffer, axis : T[?, ...]";
+  let constraints = [
+    "The axis is at least 0 and below the buffer's rank."
+  ];
   let types = Scalars;
   let arguments = (ins Vyre_BufferType:$buffer, I32Attr:$axis);
   let results = (outs Index:$result);
@@ -54,6 +68,11 @@ def Vyre_LoadOp : Vyre_CustomOp<23, "load", "Read an element"> {
     %v = load %x[%i, %j] : f32
     ```
   }];
+  let syntax = "%value = load %buffer[%index, ...] : T";
+  let constraints = [
+    "It has one `index` for each axis of the buffer.",
+    "The buffer, under any views, is not a `write` parameter."
+  ];
   let types = Scalars;
   let arguments = (ins Arg<Vyre_BufferType, "", [MemRead]>:$buffer,
                        Variadic<Index>:$indices);
@@ -69,6 +88,12 @@ def Vyre_StoreOp : Vyre_CustomOp<24, "store", "Write an element"> {
     store %v, %x[%i, %j] : f32
     ```
   }];
+  let syntax = "store %value, %buffer[%index, ...] : T";
+  let constraints = [
+    "It has one `index` for each axis of the buffer.",
+    "The buffer, under any views, is neither a `read` parameter nor a " #
+      "constant array."
+  ];
   let types = Scalars;
   let arguments = (ins Vyre_Scalar:$value,
                        Arg<Vyre_BufferType, "", [MemWrite]>:$buffer,
@@ -98,6 +123,14 @@ def Vyre_SliceOp : Vyre_ViewOp<25, "slice", "View of a box",
     %odd = slice %x offsets [%one] sizes [%half] steps [%two] : f32[?]
     ```
   }];
+  let syntax = [{
+    %view = slice %source offsets [%offset, ...] sizes [%size, ...]
+        [steps [%step, ...]] : T[?, ...]
+  }];
+  let constraints = [
+    "It has an offset and a size for each axis of the source, and a step " #
+      "for each or for none. All are `index` values."
+  ];
   let arguments = (ins Vyre_BufferType:$source, Variadic<Index>:$offsets,
                        Variadic<Index>:$sizes, Variadic<Index>:$steps);
 }
@@ -110,6 +143,10 @@ def Vyre_TransposeOp : Vyre_ViewOp<26, "transpose", "View with axes permuted"> {
     %t = transpose %x axes [1, 0] : f32[?, ?]
     ```
   }];
+  let syntax = "%view = transpose %source axes [axis, ...] : T[?, ...]";
+  let constraints = [
+    "`axes` names each axis of the source once."
+  ];
   let arguments = (ins Vyre_BufferType:$source, DenseI64ArrayAttr:$axes);
 }
 
@@ -122,6 +159,14 @@ def Vyre_BroadcastOp : Vyre_ViewOp<27, "broadcast", "View with axes added"> {
     %rows = broadcast %bias axes [1] sizes [%m, %n] : f32[?]
     ```
   }];
+  let syntax = [{
+    %view = broadcast %source axes [axis, ...] sizes [%size, ...] : T[?, ...]
+  }];
+  let constraints = [
+    "It has at most 32 sizes, which are `index` values: one for each axis " #
+      "of the view.",
+    "`axes` names a distinct axis of the view for each axis of the source."
+  ];
   let arguments = (ins Vyre_BufferType:$source, DenseI64ArrayAttr:$axes,
                        Variadic<Index>:$sizes);
 }
@@ -137,6 +182,11 @@ def Vyre_ReshapeOp : Vyre_ViewOp<28, "reshape", "View with another shape"> {
     %flat = reshape %x sizes [%count] : f32[?, ?]
     ```
   }];
+  let syntax = "%view = reshape %source sizes [%size, ...] : T[?, ...]";
+  let constraints = [
+    "It has at most 32 sizes, which are `index` values: one for each axis " #
+      "of the view."
+  ];
   let arguments = (ins Vyre_BufferType:$source, Variadic<Index>:$sizes);
 }
 
@@ -148,6 +198,11 @@ def Vyre_PickOp : Vyre_ViewOp<29, "pick", "View with leading axes fixed"> {
     %row = pick %x[%i] : f32[?, ?]
     ```
   }];
+  let syntax = "%view = pick %source[%index, ...] : T[?, ...]";
+  let constraints = [
+    "Its indices are `index` values, and are no more than the source has " #
+      "axes."
+  ];
   let arguments = (ins Vyre_BufferType:$source, Variadic<Index>:$indices);
 }
 
@@ -159,12 +214,20 @@ def Vyre_IsAtomic : NativeOpTrait<"IsAtomic"> { let cppNamespace = "::vyre"; }
 
 // The operands are the buffer, `valueCount` values and the indices; see
 // AtomicAccess in dialects/Ops.h.
-class Vyre_AtomicOp<int id, string mnemonic, string summary_, string update>
+class Vyre_AtomicOp<int id, string mnemonic, string summary_, string update,
+                    string values = "%value">
     : Vyre_Op<id, mnemonic, [Vyre_IsAtomic]> {
   let summary = summary_;
   let description = "In one indivisible step, reads the element `old`, " #
       update # ", and gives `old`. It orders no other access. If any index " #
       "is outside its axis, it writes nothing and gives 0.";
+  let syntax = "%old = " # mnemonic # " " # values #
+      ", %buffer[%index, ...] : T";
+  let constraints = [
+    "It has one `index` for each axis of the buffer.",
+    "The buffer, under any views, is not a constant array, and is " #
+      "`read_write` if it is a parameter."
+  ];
   let types = ["i32", "u32", "i64", "u64", "index"];
   let arguments = (ins Arg<Vyre_BufferType, "", [MemRead, MemWrite]>:$buffer,
                        Variadic<Vyre_Scalar>:$rest);
@@ -185,7 +248,8 @@ def Vyre_AtomicExchangeOp : Vyre_AtomicOp<46, "atomic_exchange",
     "Atomic exchange", "writes `value`">;
 def Vyre_AtomicCompareExchangeOp : Vyre_AtomicOp<47, "atomic_compare_exchange",
     "Atomic compare and exchange",
-    "writes the second value if `old` equals the first">;
+    "writes the second value if `old` equals the first",
+    "%expected, %desired">;
 
 def Vyre_AtomicFloatAddOp : Vyre_AtomicOp<420, "atomic_float_add",
     "Atomic float add",

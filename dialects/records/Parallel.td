@@ -23,6 +23,11 @@ def Vyre_MapOp : Vyre_RegionOp<60, "map", "Independent iterations",
     }
     ```
   }];
+  let syntax = "map (%index, ...) in (%extent, ...) region";
+  let constraints = [
+    "It has 1 to 32 extents, and the body receives one `index` for each.",
+    "The body yields nothing."
+  ];
   let arguments = (ins Variadic<Index>:$extents);
   let regions = (region SizedRegion<1>:$body);
 }
@@ -52,6 +57,18 @@ def Vyre_ReduceOp : Vyre_RegionOp<61, "reduce", "Reduction in a fixed tree",
     }
     ```
   }];
+  let syntax = [{
+    %result, ... = reduce [adjacent | halving] (%index, ...) in (%extent, ...)
+        init(%init, ... : T, ...) region
+        combine (%left, ..., %right, ...) region
+  }];
+  let constraints = [
+    "It has 1 to 32 extents, and the body receives one `index` for each.",
+    "It has at least one initial value. Those values, the results and an " #
+      "element are scalars of the same types.",
+    "The body yields an element. The combiner receives two elements and " #
+      "yields one."
+  ];
   let types = Scalars;
   let arguments = (ins Vyre_OrderAttr:$order, Variadic<Index>:$extents,
                        Variadic<Vyre_Scalar>:$inits);
@@ -84,6 +101,19 @@ def Vyre_ScanOp : Vyre_RegionOp<62, "scan", "Inclusive prefix scan",
     }
     ```
   }];
+  let syntax = [{
+    scan (%index, ...) in (%extent, ...) region
+        combine (%left, ..., %right, ...) region
+        then (%index, ..., %prefix, ...) region
+  }];
+  let constraints = [
+    "It has 1 to 32 extents, and the body receives one `index` for each.",
+    "The body yields an element of at least one scalar. The combiner " #
+      "receives two elements and yields one.",
+    "The `then` region receives the indices and an element, and yields " #
+      "nothing.",
+    "The body writes no buffer from outside it."
+  ];
   let types = Scalars;
   let arguments = (ins Variadic<Index>:$extents);
   let regions = (region SizedRegion<1>:$body, SizedRegion<1>:$combiner,
@@ -113,6 +143,21 @@ def Vyre_ContractOp : Vyre_RegionOp<63, "contract", "One output of a contraction
     } fused
     ```
   }];
+  let syntax = [{
+    %result, ... = contract [sequential | blocked] (%index, ...) in (%extent, ...)
+        init(%init, ... : T, ...) region
+        (fused | combine (%left, ..., %right, ...) region)
+  }];
+  let constraints = [
+    "It has 1 to 32 extents, and the body receives one `index` for each.",
+    "It has at least one initial value. Those values, the results and an " #
+      "element are scalars of the same types.",
+    "With a combiner, the body yields an element. The combiner receives " #
+      "two elements and yields one.",
+    "With `fused`, each result is a float, and the body yields the two " #
+      "factors of the first, then those of the second, and so on.",
+    "The body writes no buffer from outside it."
+  ];
   let types = Scalars;
   let arguments = (ins Vyre_OrderAttr:$order, Variadic<Index>:$extents,
                        Variadic<Vyre_Scalar>:$inits);
@@ -152,6 +197,21 @@ def Vyre_ScatterOp : Vyre_RegionOp<64, "scatter", "Scatter-accumulate",
     }
     ```
   }];
+  let syntax = [{
+    scatter [sequential | blocked] (%index, ...) in (%extent, ...)
+        into(%destination, ... : T[?, ...], ...) region
+        combine (%left, ..., %right, ...) region
+  }];
+  let constraints = [
+    "It has 1 to 32 extents, and the body receives one `index` for each.",
+    "It has at least one destination, and all have one rank. An element is " #
+      "a scalar of each.",
+    "The body yields an `index` for each axis of that rank, and then an " #
+      "element. The combiner receives two elements and yields one.",
+    "The body writes no buffer from outside it.",
+    "It reads and writes its destinations, and is held to the rules of " #
+      "access accordingly."
+  ];
   let types = Scalars;
   let arguments = (ins Vyre_OrderAttr:$order, Variadic<Index>:$extents,
                        Variadic<Vyre_BufferType>:$destinations);
@@ -181,6 +241,22 @@ def Vyre_PairwiseOp : Vyre_RegionOp<65, "pairwise", "Relation over all pairs"> {
     }
     ```
   }];
+  let syntax = [{
+    pairwise (%lower, %higher) in (%count)
+        into(%destination, ... : T[?], ...) region
+        combine (%left, ..., %right, ...) region
+  }];
+  let constraints = [
+    "The count is an `index`, and the body receives two.",
+    "It has at least one destination, and all have rank 1. An element is a " #
+      "scalar of each.",
+    "The body yields two elements. The combiner receives two elements and " #
+      "yields one.",
+    "The body writes no buffer from outside it.",
+    "It reads and writes its destinations, and is held to the rules of " #
+      "access accordingly.",
+    "It does not stand in a parallel form or a `dispatch`."
+  ];
   let types = Scalars;
   let arguments = (ins Index:$count, Variadic<Vyre_BufferType>:$destinations);
   let regions = (region SizedRegion<1>:$body, SizedRegion<1>:$combiner);
@@ -207,6 +283,17 @@ def Vyre_DispatchOp : Vyre_RegionOp<66, "dispatch", "Explicit grid of workgroups
     }
     ```
   }];
+  let syntax = [{
+    dispatch (%group, ...) in (%extent, ...) local (%id, ...) in (size, ...) region
+  }];
+  let constraints = [
+    "The grid has 1 to 3 extents, which are `index` values.",
+    "The workgroup has 1 to 3 sizes. Each is at least 1, and their product " #
+      "is at most 1,024.",
+    "The body receives an `index` for each extent and then for each size, " #
+      "and yields nothing.",
+    "It does not stand in a parallel form or another `dispatch`."
+  ];
   let arguments = (ins Variadic<Index>:$grid, DenseI64ArrayAttr:$workgroup);
   let regions = (region SizedRegion<1>:$body);
   let members = [{
@@ -230,6 +317,11 @@ def Vyre_WorkgroupAllocOp : Vyre_CustomOp<67, "workgroup_alloc",
     %bins = workgroup_alloc [256] : u32
     ```
   }];
+  let syntax = "%buffer = workgroup_alloc [size, ...] : T";
+  let constraints = [
+    "It has 0 to 32 sizes, and none is negative.",
+    "It stands directly in the body of a `dispatch`."
+  ];
   let types = Scalars;
   let arguments = (ins DenseI64ArrayAttr:$shape);
   let results = (outs Res<Vyre_BufferType, "", [MemAlloc]>:$result);
@@ -245,5 +337,13 @@ def Vyre_BarrierOp : Vyre_Op<68, "barrier"> {
     verifier refuses control that is computed from an invocation's id other
     than through memory; the reference reports the rest.
   }];
+  let syntax = "barrier";
+  let constraints = [
+    "It stands in a `dispatch` of its own function, under nothing but " #
+      "`if`, `for` and `while`.",
+    "No condition, bound or step of those ops is computed from an " #
+      "invocation's id by scalar ops and control flow alone. An id on an " #
+      "axis of size 1 does not count. Breaking this is a `DivergentBarrier`."
+  ];
   let assemblyFormat = "attr-dict";
 }
