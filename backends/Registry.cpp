@@ -1,6 +1,6 @@
 // The backends, by name.
 
-#include <vyre/Backend.h>
+#include "backends/BackendKind.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -10,6 +10,13 @@ using namespace vyre;
 
 namespace {
 struct Registry {
+  Registry() {
+    for (const BackendKind *kind : getBackendKinds())
+      factories.emplace_back(
+          kind->getName(),
+          [kind](const DeviceOptions &options) { return kind->open(options); });
+  }
+
   std::mutex mutex;
   std::vector<std::pair<std::string, BackendFactory>> factories;
 
@@ -22,13 +29,13 @@ struct Registry {
 };
 } // namespace
 
-static Registry &getRegistry() {
+static Registry &getBackends() {
   static Registry registry;
   return registry;
 }
 
 Status vyre::registerBackend(std::string name, BackendFactory factory) {
-  Registry &registry = getRegistry();
+  Registry &registry = getBackends();
   std::scoped_lock lock(registry.mutex);
   if (registry.find(name))
     return Error{ErrorCode::InvalidArgument,
@@ -38,7 +45,7 @@ Status vyre::registerBackend(std::string name, BackendFactory factory) {
 }
 
 std::vector<std::string> vyre::getBackendNames() {
-  Registry &registry = getRegistry();
+  Registry &registry = getBackends();
   std::scoped_lock lock(registry.mutex);
   auto names = llvm::make_first_range(registry.factories);
   return {names.begin(), names.end()};
@@ -46,7 +53,7 @@ std::vector<std::string> vyre::getBackendNames() {
 
 Result<std::unique_ptr<Backend>>
 vyre::openBackend(std::string_view name, const DeviceOptions &options) {
-  Registry &registry = getRegistry();
+  Registry &registry = getBackends();
   std::unique_lock lock(registry.mutex);
   BackendFactory factory = registry.find(name);
   lock.unlock();

@@ -82,15 +82,17 @@ function(vyre_embed_text target output)
 endfunction()
 
 # Runs mlir-tblgen's -gen-<kind>-decls and -defs on `source`, which includes the
-# remaining arguments, into generated/<stem>.h.inc and .cpp.inc.
-function(vyre_tablegen target source stem kind)
+# remaining arguments, into generated/<stem>.h.inc and .cpp.inc. `flags` is the
+# kind, and then any options.
+function(vyre_tablegen target source stem flags)
+  list(POP_FRONT flags kind)
   list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
   set(parts decls defs)
   set(extensions h cpp)
   foreach(part extension IN ZIP_LISTS parts extensions)
     set(path ${PROJECT_BINARY_DIR}/generated/${stem}.${extension}.inc)
     add_custom_command(OUTPUT ${path}
-      COMMAND mlir-tblgen -gen-${kind}-${part} ${source} ${includes}
+      COMMAND mlir-tblgen -gen-${kind}-${part} ${flags} ${source} ${includes}
         -I${PROJECT_SOURCE_DIR}/dialects/records --write-if-changed -o ${path}
       DEPENDS ${source} ${ARGN}
       VERBATIM)

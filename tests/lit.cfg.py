@@ -20,6 +20,7 @@ config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), parameters["llvm_tools"], os.environ["PATH"]]
 )
 config.environment["VYRE_VULKAN_VALIDATE"] = "1"
+config.environment["VYRE_VERIFY"] = "1"
 for name in ("VK_DRIVER_FILES", "VK_ICD_FILENAMES", "XDG_RUNTIME_DIR"):
     if name in os.environ:
         config.environment[name] = os.environ[name]

@@ -1,0 +1,64 @@
+#include "backends/BackendKind.h"
+#include "backends/cpu/Cpu.h"
+#include "backends/lowering/ToLlvm.h"
+
+using namespace mlir;
+using namespace vyre;
+
+namespace {
+class CpuLowering : public LlvmLowering {
+  std::pair<Value, Value> enter(Builder &b, LLVM::LLVMFuncOp function,
+                                sched::KernelOp) override {
+    return {function.getArgument(0), LLVM::ZeroOp::create(b, b.getI64Type())};
+  }
+};
+
+class CpuKind : public BackendKind {
+  std::string getName() const override { return "cpu"; }
+
+  Result<std::shared_ptr<Device>>
+  openDevice(const DeviceOptions &options) const override {
+    if (options.ordinal != 0)
+      return vyre::Error{ErrorCode::NoDevice,
+                         "backend 'cpu' has only device 0"};
+    return openCpuDevice(options.threads);
+  }
+
+  Target getNominalTarget() const override {
+    Target target{.name = getName(),
+                  .lanes = cpu::getHostLanes(),
+                  .maxPrivateBytes = 1 << 20,
+                  .floats = FloatTraits::ieee()};
+    target.device = {.name = "the host",
+                     .driver = {},
+                     .maxWorkgroupSize = maxInvocationCount,
+                     .maxWorkgroupBytes = 1 << 20,
+                     .maxKernelBuffers = UINT32_MAX,
+                     .hasAtomics64 = true,
+                     .hasWorkgroupAtomics64 = true};
+    return target;
+  }
+
+  std::vector<NamedPass>
+  getLoweringPasses(const Target &target) const override {
+    return {{"vectorize", "Run iterations in vector lanes",
+             [lanes = target.lanes](ModuleOp module) {
+               return cpu::vectorize(module, lanes);
+             },
+             addLlvmDialects},
+            {"to-llvm", "Turn kernels into LLVM functions",
+             [](ModuleOp module) { return CpuLowering().run(module); },
+             addLlvmDialects}};
+  }
+
+  Status emit(ModuleOp module, const Target &,
+              plan::Plan &plan) const override {
+    return cpu::compileKernels(module, plan);
+  }
+};
+} // namespace
+
+const BackendKind &vyre::getCpuKind() {
+  static const CpuKind kind;
+  return kind;
+}

@@ -1,0 +1,98 @@
+#include "backends/cpu/Cpu.h"
+#include "backends/lowering/LlvmIr.h"
+#include "ir/core/Try.h"
+
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace llvm;
+using namespace vyre;
+
+template <typename T>
+static Result<T> toResult(Expected<T> expected) {
+  if (!expected)
+    return vyre::Error{ErrorCode::Internal, toString(expected.takeError())};
+  return std::move(*expected);
+}
+
+unsigned cpu::getHostLanes() {
+  StringMap<bool> features = sys::getHostCPUFeatures();
+  if (features.lookup("avx512bw"))
+    return 16;
+  return features.lookup("avx2") ? 8 : 4;
+}
+
+/// Hides a kernel behind a `NativeKernel` of its name, which loops over a range
+/// of workgroups.
+static void addEntryPoint(Function &kernel) {
+  LLVMContext &context = kernel.getContext();
+  IRBuilder<> b(context);
+  Type *word = b.getInt64Ty();
+  Function *entry = Function::Create(
+      FunctionType::get(b.getVoidTy(), {b.getPtrTy(), word, word}, false),
+      GlobalValue::ExternalLinkage, "", kernel.getParent());
+  entry->takeName(&kernel);
+  kernel.setName(entry->getName() + ".group");
+  kernel.setLinkage(GlobalValue::InternalLinkage);
+  kernel.addFnAttr(Attribute::AlwaysInline);
+  for (Function *function : {entry, &kernel}) {
+    function->setDoesNotThrow();
+    function->addFnAttr("probe-stack", "inline-asm");
+    function->addFnAttr("prefer-vector-width", "512");
+  }
+
+  BasicBlock *start = BasicBlock::Create(context, "", entry);
+  BasicBlock *loop = BasicBlock::Create(context, "", entry);
+  BasicBlock *end = BasicBlock::Create(context, "", entry);
+  b.SetInsertPoint(start);
+  SmallVector<Value *> arguments(1);
+  for (Argument &parameter : drop_begin(kernel.args()))
+    arguments.push_back(b.CreateLoad(
+        parameter.getType(), b.CreateConstGEP1_64(word, entry->getArg(0),
+                                                  parameter.getArgNo() - 1)));
+  b.CreateCondBr(b.CreateICmpSLT(entry->getArg(1), entry->getArg(2)), loop,
+                 end);
+
+  b.SetInsertPoint(loop);
+  PHINode *group = b.CreatePHI(word, 2);
+  arguments[0] = group;
+  // Told that ids are not negative, LLVM divides them by shifts.
+  b.CreateAssumption(b.CreateICmpSGE(group, b.getInt64(0)));
+  b.CreateCall(&kernel, arguments);
+  Value *next = b.CreateAdd(group, b.getInt64(1));
+  group->addIncoming(entry->getArg(1), start);
+  group->addIncoming(next, loop);
+  b.CreateCondBr(b.CreateICmpSLT(next, entry->getArg(2)), loop, end);
+  b.SetInsertPoint(end);
+  b.CreateRetVoid();
+}
+
+Status cpu::compileKernels(mlir::ModuleOp module, plan::Plan &plan) {
+  [[maybe_unused]] static const bool initialized =
+      InitializeNativeTarget() || InitializeNativeTargetAsmPrinter();
+
+  VYRE_LET(host, toResult(orc::JITTargetMachineBuilder::detectHost()));
+  host.getOptions().AllowFPOpFusion = FPOpFusion::Strict;
+  VYRE_LET(machine, toResult(host.createTargetMachine()));
+  auto context = std::make_unique<LLVMContext>();
+  VYRE_LET(code, translateKernels(module, *machine, *context));
+  for (const plan::Kernel &kernel : plan.kernels)
+    addEntryPoint(*code->getFunction(kernel.name));
+  optimizeKernels(*code, *machine);
+
+  VYRE_LET(jit, toResult(orc::LLJITBuilder()
+                             .setJITTargetMachineBuilder(host)
+                             .setPlatformSetUp(orc::setUpInactivePlatform)
+                             .create()));
+  if (llvm::Error error =
+          jit->addIRModule({std::move(code), std::move(context)}))
+    return vyre::Error{ErrorCode::Internal, toString(std::move(error))};
+  for (plan::Kernel &kernel : plan.kernels) {
+    VYRE_LET(address, toResult(jit->lookup(kernel.name)));
+    kernel.code = address.toPtr<plan::NativeKernel *>();
+  }
+  plan.nativeCode = std::shared_ptr<orc::LLJIT>(std::move(jit));
+  return {};
+}

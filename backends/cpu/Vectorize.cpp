@@ -1,0 +1,384 @@
+// Runs independent iterations in vector lanes, whatever their body holds, in
+// the manner of ispc. A value that all lanes agree on stays a scalar. Control
+// flow on which they differ runs under a mask, and only while some lane is
+// active, so that scalar accesses inside it are safe. No lane ever combines
+// with another, and so each keeps its own order of operations.
+
+#include "backends/cpu/Cpu.h"
+#include "backends/lowering/Loops.h"
+#include "backends/schedule/Builder.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace vyre;
+
+namespace {
+/// A vector of integers whose lane k holds base + k * stride.
+struct Progression {
+  Value base;
+  int64_t stride;
+};
+
+/// Emits copies of one body, each for `width` iterations.
+class Widener {
+public:
+  Widener(LoopBuilder &b, Region &body, unsigned width)
+      : b(b), body(body), width(width), varying(cpu::findVarying(body)) {}
+
+  /// The iterations from `first` on; if `end` is given, only those below it.
+  void emit(Value first, Value end = nullptr);
+
+private:
+  VectorType getVectorType(Type element) {
+    return VectorType::get(width, element);
+  }
+  Value getSplat(Type element, Attribute value);
+  Value getSeries(Value base);
+  /// A scalar in every lane, or a vector as it is.
+  Value widen(Value value);
+  /// The emitted values, widened where those of `like` vary.
+  Values get(ValueRange values, ValueRange like);
+  Value get(Value value) { return mapping.lookupOrDefault(value); }
+  SmallVector<Type> getTypes(ValueRange values);
+  Values getZeros(TypeRange types);
+  std::optional<Progression> getProgression(Value emitted);
+
+  /// The active lanes for which `condition` holds.
+  Value narrow(Value condition);
+  Value isAnySet(Value lanes);
+
+  /// Emits a region under a mask, and returns its terminator's operands.
+  ValueRange emitRegion(Region &region, ValueRange arguments, Value lanes);
+  Values emitOp(Operation *op);
+  Values emitElementwise(Operation *op);
+  Values emitIf(scf::IfOp branch);
+  Values emitWhile(scf::WhileOp loop);
+  Value getOffset(Value buffer, Value offset);
+  Value emitLoad(sched::LoadOp load);
+  void emitStore(sched::StoreOp store);
+
+  LoopBuilder &b;
+  Region &body;
+  int64_t width;
+  llvm::DenseSet<Value> varying;
+  IRMapping mapping;
+  llvm::DenseMap<Value, Progression> progressions;
+  /// The active lanes; null when all are.
+  Value mask;
+};
+} // namespace
+
+Value Widener::getSplat(Type element, Attribute value) {
+  return arith::ConstantOp::create(
+      b, DenseElementsAttr::get(getVectorType(element), value));
+}
+
+Value Widener::getSeries(Value base) {
+  Value steps = arith::ConstantOp::create(
+      b, b.getI64VectorAttr(llvm::to_vector(llvm::seq(width))));
+  Value series = b.add(widen(base), steps);
+  progressions[series] = {base, 1};
+  return series;
+}
+
+Value Widener::widen(Value value) {
+  if (isa<VectorType>(value.getType()))
+    return value;
+  if (auto constant = value.getDefiningOp<arith::ConstantOp>())
+    return getSplat(value.getType(), constant.getValue());
+  Value poison = LLVM::PoisonOp::create(b, getVectorType(value.getType()));
+  Value first = LLVM::InsertElementOp::create(b, poison, value, b.getInt64(0));
+  return LLVM::ShuffleVectorOp::create(b, first, poison,
+                                       SmallVector<int32_t>(width, 0));
+}
+
+Values Widener::get(ValueRange values, ValueRange like) {
+  Values emitted;
+  for (auto [value, model] : llvm::zip_equal(values, like))
+    emitted.push_back(varying.contains(model) ? widen(get(value)) : get(value));
+  return emitted;
+}
+
+SmallVector<Type> Widener::getTypes(ValueRange values) {
+  return llvm::map_to_vector(values, [&](Value value) -> Type {
+    return varying.contains(value) ? getVectorType(value.getType())
+                                   : value.getType();
+  });
+}
+
+Values Widener::getZeros(TypeRange types) {
+  return llvm::map_to_vector(
+      types, [&](Type type) -> Value { return LLVM::ZeroOp::create(b, type); });
+}
+
+std::optional<Progression> Widener::getProgression(Value emitted) {
+  if (!isa<VectorType>(emitted.getType()))
+    return Progression{emitted, 0};
+  auto found = progressions.find(emitted);
+  return found == progressions.end() ? std::nullopt
+                                     : std::optional(found->second);
+}
+
+Value Widener::narrow(Value condition) {
+  return mask ? arith::AndIOp::create(b, mask, condition) : condition;
+}
+
+Value Widener::isAnySet(Value lanes) {
+  return LLVM::vector_reduce_or::create(b, b.getI1Type(), lanes);
+}
+
+ValueRange Widener::emitRegion(Region &region, ValueRange arguments,
+                               Value lanes) {
+  Value outer = std::exchange(mask, lanes);
+  mapping.map(region.getArguments(), arguments);
+  for (Operation &op : region.front().without_terminator()) {
+    b.setLoc(op.getLoc());
+    mapping.map(op.getResults(), emitOp(&op));
+  }
+  mask = outer;
+  return getYielded(region);
+}
+
+Values Widener::emitElementwise(Operation *op) {
+  Values operands = llvm::map_to_vector(
+      op->getOperands(), [&](Value operand) { return widen(get(operand)); });
+  Value result =
+      b.copyOp(op, operands, getTypes(op->getResults()))->getResult(0);
+  if (!isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op))
+    return {result};
+
+  std::optional<Progression> x = getProgression(get(op->getOperand(0)));
+  std::optional<Progression> y = getProgression(get(op->getOperand(1)));
+  APInt factor;
+  if (!x || !y ||
+      (isa<arith::MulIOp>(op) &&
+       (y->stride != 0 || !matchPattern(y->base, m_ConstantInt(&factor)))))
+    return {result};
+  APInt stride(64, x->stride, /*isSigned=*/true);
+  if (isa<arith::MulIOp>(op))
+    stride *= factor;
+  else
+    stride = isa<arith::AddIOp>(op) ? stride + y->stride : stride - y->stride;
+  progressions[result] = {
+      b.copyOp(op, {x->base, y->base}, op->getResultTypes())->getResult(0),
+      stride.getSExtValue()};
+  return {result};
+}
+
+Values Widener::emitIf(scf::IfOp branch) {
+  SmallVector<Type> types = getTypes(branch.getResults());
+  auto emitBranch = [&](Region &region, Value lanes) {
+    return get(emitRegion(region, {}, lanes), branch.getResults());
+  };
+  Value condition = get(branch.getCondition());
+  if (!varying.contains(branch.getCondition()))
+    return b.createIf(
+        condition, types,
+        [&] { return emitBranch(branch.getThenRegion(), mask); },
+        [&] { return emitBranch(branch.getElseRegion(), mask); });
+
+  // A few masked ops cost less than a test for whether any lane wants them.
+  auto isMaskable = [&](Operation &op) {
+    if (!isa<sched::LoadOp, sched::StoreOp>(op))
+      return op.getNumRegions() == 0;
+    return llvm::any_of(op.getOperands(), [&](Value operand) {
+      return varying.contains(operand);
+    });
+  };
+  auto emitMasked = [&](Region &region, Value lanes) {
+    if (llvm::hasNItemsOrLess(region.front(), 6) &&
+        llvm::all_of(region.front(), isMaskable))
+      return emitBranch(region, lanes);
+    return b.createIf(
+        isAnySet(lanes), types, [&] { return emitBranch(region, lanes); },
+        [&] { return getZeros(types); });
+  };
+  Value opposite = arith::XOrIOp::create(
+      b, condition, getSplat(b.getI1Type(), b.getBoolAttr(true)));
+  Values results = emitMasked(branch.getThenRegion(), narrow(condition));
+  Values others = emitMasked(branch.getElseRegion(), narrow(opposite));
+  for (auto [result, other] : llvm::zip_equal(results, others))
+    result = arith::SelectOp::create(b, condition, result, other);
+  return results;
+}
+
+Values Widener::emitWhile(scf::WhileOp loop) {
+  ValueRange carried = loop.getBeforeArguments();
+  ValueRange passed = loop.getAfterArguments();
+  Values inits = get(loop.getInits(), carried);
+  if (!varying.contains(loop.getConditionOp().getCondition()))
+    return b.createWhile(
+        inits,
+        [&](ValueRange now) {
+          ValueRange tested = emitRegion(loop.getBefore(), now, mask);
+          return concat(get(tested[0]), get(tested.drop_front(), passed));
+        },
+        [&](ValueRange now) {
+          return get(emitRegion(loop.getAfter(), now, mask), carried);
+        });
+
+  // The loop also carries its active lanes, and each lane's last passed values.
+  size_t extra = 1 + passed.size();
+  Value entering = mask ? mask : getSplat(b.getI1Type(), b.getBoolAttr(true));
+  Values state = b.createWhile(
+      concat(concat(entering, getZeros(getTypes(loop.getResults()))), inits),
+      [&](ValueRange now) {
+        ValueRange tested =
+            emitRegion(loop.getBefore(), now.drop_front(extra), now[0]);
+        Value staying = arith::AndIOp::create(b, now[0], get(tested[0]));
+        Values next{isAnySet(staying), staying};
+        for (auto [value, last] :
+             llvm::zip(tested.drop_front(), now.drop_front()))
+          next.push_back(
+              arith::SelectOp::create(b, now[0], widen(get(value)), last));
+        return concat(next, get(tested.drop_front(), passed));
+      },
+      [&](ValueRange now) {
+        ValueRange next =
+            emitRegion(loop.getAfter(), now.drop_front(extra), now[0]);
+        return concat(now.take_front(extra), get(next, carried));
+      });
+  return ValueRange(state).slice(1, passed.size());
+}
+
+/// Private memory is interleaved, so that a uniform offset is one vector.
+Value Widener::getOffset(Value buffer, Value offset) {
+  offset = get(offset);
+  if (!varying.contains(buffer))
+    return widen(offset);
+  if (!isa<VectorType>(offset.getType()))
+    return getSeries(arith::MulIOp::create(b, offset, b.getInt64(width)));
+  return b.add(arith::MulIOp::create(b, offset, widen(b.getInt64(width))),
+               getSeries(b.getInt64(0)));
+}
+
+Value Widener::emitLoad(sched::LoadOp load) {
+  auto emit = [&](Value offset, Value lanes) -> Value {
+    return sched::LoadOp::create(b, getVectorType(load.getType()),
+                                 get(load.getBuffer()), offset, lanes);
+  };
+  Value offsets = getOffset(load.getBuffer(), load.getOffset());
+  std::optional<Progression> linear = getProgression(offsets);
+  if (linear && linear->stride == 1)
+    return emit(linear->base, mask);
+  if (!linear || linear->stride != 2 || mask)
+    return emit(offsets,
+                mask ? mask : getSplat(b.getI1Type(), b.getBoolAttr(true)));
+
+  // The two halves overlap by one, so as not to read past the last element.
+  SmallVector<int32_t> picks;
+  for (int32_t position = 0; position < 2 * width; position += 2)
+    picks.push_back(position + (position >= width));
+  Value low = emit(linear->base, nullptr);
+  Value high = emit(b.add(linear->base, b.getInt64(width - 1)), nullptr);
+  return LLVM::ShuffleVectorOp::create(b, low, high, picks);
+}
+
+void Widener::emitStore(sched::StoreOp store) {
+  Value offset = getOffset(store.getBuffer(), store.getOffset());
+  Value lanes = mask;
+  if (std::optional<Progression> linear = getProgression(offset);
+      linear && linear->stride == 1)
+    offset = linear->base;
+  else if (!lanes)
+    lanes = getSplat(b.getI1Type(), b.getBoolAttr(true));
+  sched::StoreOp::create(b, widen(get(store.getValue())),
+                         get(store.getBuffer()), offset, lanes);
+}
+
+Values Widener::emitOp(Operation *op) {
+  if (auto branch = dyn_cast<scf::IfOp>(op))
+    return emitIf(branch);
+  if (auto loop = dyn_cast<scf::WhileOp>(op))
+    return emitWhile(loop);
+  if (auto local = dyn_cast<sched::LocalOp>(op))
+    return {sched::LocalOp::create(b, local.getType(), local.getCount() * width,
+                                   false)};
+  if (llvm::none_of(op->getOperands(),
+                    [&](Value operand) { return varying.contains(operand); }))
+    return b.clone(*op, mapping)->getResults();
+  if (auto load = dyn_cast<sched::LoadOp>(op))
+    return {emitLoad(load)};
+  if (auto store = dyn_cast<sched::StoreOp>(op)) {
+    emitStore(store);
+    return {};
+  }
+  return emitElementwise(op);
+}
+
+void Widener::emit(Value first, Value end) {
+  Value iterations = getSeries(first);
+  emitRegion(body, iterations,
+             end ? b.isLess(iterations, widen(end)) : nullptr);
+}
+
+static void vectorizeLanes(sched::LanesOp lanes, int64_t width) {
+  Region &body = lanes.getBody();
+  uint64_t opCount = 0, privateCount = 0;
+  bool hasLoop = false, isSerial = lanes.getSerial();
+  body.walk([&](Operation *op) {
+    ++opCount;
+    hasLoop |= isa<scf::WhileOp>(op);
+    isSerial |= isa<sched::AtomicOp>(op);
+    if (auto local = dyn_cast<sched::LocalOp>(op))
+      privateCount += local.getCount();
+  });
+
+  Value count = lanes.getCount();
+  APInt known;
+  bool isKnown = matchPattern(count, m_ConstantInt(&known));
+  if (isKnown)
+    width = std::min<int64_t>(width, llvm::PowerOf2Ceil(known.getZExtValue()));
+
+  LoopBuilder b(lanes.getLoc(), lanes);
+  auto loop = [&](Value end, int64_t step, function_ref<void(Value)> emit) {
+    b.createCountedLoop(b.getInt64(0), end, step, {},
+                        [&](Value first, ValueRange) {
+                          emit(first);
+                          return Values();
+                        });
+  };
+  // Each lane needs its own private memory, all of it on the thread's stack.
+  if (isSerial || width <= 1 || privateCount > 1024) {
+    loop(count, 1, [&](Value iteration) {
+      IRMapping mapping;
+      mapping.map(body.getArgument(0), iteration);
+      for (Operation &op : body.front().without_terminator())
+        b.clone(op, mapping);
+    });
+    return lanes.erase();
+  }
+
+  Widener widener(b, body, width);
+  auto emitFull = [&](Value first) { widener.emit(first); };
+  int64_t trips = isKnown ? known.getSExtValue() / width : 0;
+  if (isKnown && known.getSExtValue() % width == 0) {
+    // Constant offsets let arrays between such loops become registers.
+    if (!hasLoop && trips * opCount <= 1024)
+      for (int64_t trip = 0; trip < trips; ++trip)
+        emitFull(b.getInt64(trip * width));
+    else
+      loop(count, width, emitFull);
+  } else if (hasLoop || opCount > 64) {
+    // Masks cost little beside a long body, and halve the code.
+    loop(count, width, [&](Value first) { widener.emit(first, count); });
+  } else {
+    Value full = arith::AndIOp::create(b, count, b.getInt64(-width));
+    loop(full, width, emitFull);
+    b.createIf(
+        b.isLess(full, count), {},
+        [&] {
+          widener.emit(full, count);
+          return Values();
+        },
+        [] { return Values(); });
+  }
+  lanes.erase();
+}
+
+LogicalResult cpu::vectorize(ModuleOp module, unsigned width) {
+  module.walk([&](sched::LanesOp lanes) { vectorizeLanes(lanes, width); });
+  return success();
+}

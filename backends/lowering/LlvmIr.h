@@ -1,0 +1,27 @@
+// From the LLVM dialect to optimised LLVM IR.
+
+#ifndef VYRE_BACKENDS_LOWERING_LLVMIR_H
+#define VYRE_BACKENDS_LOWERING_LLVMIR_H
+
+#include <vyre/Error.h>
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace llvm {
+class LLVMContext;
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace vyre {
+
+/// Translates the module of kernels that `LlvmLowering` left in `module`.
+Result<std::unique_ptr<llvm::Module>>
+translateKernels(mlir::ModuleOp module, llvm::TargetMachine &machine,
+                 llvm::LLVMContext &context);
+
+void optimizeKernels(llvm::Module &module, llvm::TargetMachine &machine);
+
+} // namespace vyre
+
+#endif // VYRE_BACKENDS_LOWERING_LLVMIR_H

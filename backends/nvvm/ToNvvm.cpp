@@ -1,0 +1,145 @@
+// The one file that includes the NVVM dialect, whose header is slow to compile.
+
+#include "backends/lowering/ToLlvm.h"
+#include "backends/nvvm/Nvvm.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
+
+using namespace mlir;
+using namespace vyre;
+
+static constexpr unsigned globalSpace = 1;
+static constexpr unsigned sharedSpace = 3;
+
+namespace {
+class NvvmLowering : public LlvmLowering {
+public:
+  NvvmLowering() {
+    bufferAddressSpace = globalSpace;
+    atomicScope = "device";
+  }
+
+private:
+  std::pair<Value, Value> enter(Builder &b, LLVM::LLVMFuncOp function,
+                                sched::KernelOp kernel) override;
+  Value createShared(Builder &b, LLVM::LLVMArrayType type) override;
+  bool lowerOwnOp(Builder &b, Operation *op,
+                  SmallVectorImpl<Value> &results) override;
+
+  unsigned sharedCount = 0;
+};
+} // namespace
+
+std::pair<Value, Value> NvvmLowering::enter(Builder &b,
+                                            LLVM::LLVMFuncOp function,
+                                            sched::KernelOp kernel) {
+  function->setAttr(NVVM::NVVMDialect::getKernelFuncAttrName(),
+                    b.getUnitAttr());
+  function->setAttr(
+      NVVM::NVVMDialect::getMaxntidAttrName(),
+      b.getDenseI32ArrayAttr(static_cast<int32_t>(kernel.getSize())));
+  auto widen = [&](Value id) {
+    return LLVM::ZExtOp::create(b, b.getI64Type(), id);
+  };
+  Value group =
+      LLVM::AddOp::create(b, function.getArgument(0),
+                          widen(NVVM::BlockIdXOp::create(b, b.getI32Type())));
+  return {group, widen(NVVM::ThreadIdXOp::create(b, b.getI32Type()))};
+}
+
+Value NvvmLowering::createShared(Builder &b, LLVM::LLVMArrayType type) {
+  Builder outside(b.getLoc(), b.getInsertionBlock()->getParentOp());
+  // Tensor cores need their tiles aligned to 32 bytes.
+  auto global = LLVM::GlobalOp::create(
+      outside, type, /*isConstant=*/false, LLVM::Linkage::Internal,
+      "shared" + std::to_string(sharedCount++), Attribute(), 32, sharedSpace);
+  return LLVM::AddressOfOp::create(b, global);
+}
+
+/// With no result type, the text has side effects.
+static Operation *emitPtx(ImplicitLocOpBuilder &b, Type result,
+                          ValueRange operands, StringRef text,
+                          StringRef constraints) {
+  return LLVM::InlineAsmOp::create(b, result, operands, text, constraints,
+                                   !result, false, LLVM::TailCallKind::None,
+                                   nullptr, nullptr);
+}
+
+static void lowerMma(ImplicitLocOpBuilder &b, sched::MmaOp mma) {
+  bool isHalf = mma.getElement().isF16();
+  auto fragment = [](StringRef name, int count) {
+    std::string list;
+    for (int i = 0; i < count; ++i)
+      list += llvm::formatv("{0}{1}{2}", i == 0 ? "{" : ", ", name, i);
+    return list + "}";
+  };
+  std::string text = llvm::formatv(
+      "{{ .reg .b32 a<8>, b<8>; .reg .f32 c<8>;\n"
+      "wmma.load.a.sync.aligned.row.m16n16k16.shared.{0} {2}, [$0], 16;\n"
+      "wmma.load.b.sync.aligned.row.m16n16k16.shared.{0} {3}, [$1], 16;\n"
+      "wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {4}, [$2], 16;\n"
+      "wmma.mma.sync.aligned.row.row.m16n16k16.{1} {4}, {2}, {3}, {4};\n"
+      "wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [$2], {4}, 16; }",
+      isHalf ? "f16" : "bf16", isHalf ? "f32.f32" : "f32.bf16.bf16.f32",
+      fragment("a", isHalf ? 8 : 4), fragment("b", isHalf ? 8 : 4),
+      fragment("c", 8));
+  emitPtx(b, nullptr, mma->getOperands(), text, "l,l,l,~{memory}");
+}
+
+bool NvvmLowering::lowerOwnOp(Builder &b, Operation *op,
+                              SmallVectorImpl<Value> &results) {
+  static constexpr std::pair<Opcode, llvm::StringLiteral> approximations[] = {
+      {Opcode::ApproxExp2, "ex2.approx.ftz.f32 $0, $1;"},
+      {Opcode::ApproxLog2, "lg2.approx.ftz.f32 $0, $1;"},
+      {Opcode::ApproxRsqrt, "rsqrt.approx.ftz.f32 $0, $1;"},
+      {Opcode::ApproxReciprocal, "rcp.approx.ftz.f32 $0, $1;"}};
+  auto giveInstruction = [&](StringRef text, StringRef constraints) {
+    results.push_back(emitPtx(b, op->getResultTypes()[0], op->getOperands(),
+                              text, constraints)
+                          ->getResult(0));
+    return true;
+  };
+  for (auto [opcode, text] : approximations)
+    if (opcode == getOpcode(op))
+      return giveInstruction(text, "=f,f");
+
+  // LLVM would turn the bit operations on a float back into `neg` and `abs`,
+  // which in PTX may change a NaN. It cannot see through this move.
+  if (isa<arith::BitcastOp>(op) && isa<FloatType>(op->getOperandTypes()[0]) &&
+      !op->getOperand(0).getDefiningOp<arith::ConstantOp>())
+    return op->getOperandTypes()[0].isF32()
+               ? giveInstruction("mov.b32 $0, $1;", "=r,f")
+               : giveInstruction("mov.b64 $0, $1;", "=l,d");
+
+  Type word = b.getI32Type();
+  if (isa<sched::BarrierOp>(op)) {
+    NVVM::Barrier0Op::create(b);
+  } else if (auto shuffle = dyn_cast<sched::ShuffleOp>(op)) {
+    results.push_back(NVVM::ShflOp::create(
+        b, word, LLVM::TruncOp::create(b, word, shuffle.getMembers()),
+        shuffle.getValue(), shuffle.getLane(),
+        LLVM::ConstantOp::create(b, b.getI32IntegerAttr(31)),
+        NVVM::ShflKind::idx, UnitAttr()));
+  } else if (auto ballot = dyn_cast<sched::BallotOp>(op)) {
+    Value votes = NVVM::VoteSyncOp::create(
+        b, word, LLVM::TruncOp::create(b, word, ballot.getMembers()),
+        ballot.getValue(), NVVM::VoteSyncKind::ballot);
+    results.push_back(LLVM::ZExtOp::create(b, b.getI64Type(), votes));
+  } else if (auto mma = dyn_cast<sched::MmaOp>(op)) {
+    lowerMma(b, mma);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+LogicalResult nvvm::lowerToNvvm(ModuleOp module) {
+  return NvvmLowering().run(module);
+}
+
+void nvvm::addDialects(DialectRegistry &registry) {
+  addLlvmDialects(registry);
+  registerNVVMDialectTranslation(registry);
+}

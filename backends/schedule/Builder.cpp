@@ -1,0 +1,156 @@
+#include "backends/schedule/Builder.h"
+
+#include "dialects/Sizes.h"
+#include "dialects/SourceLibrary.h"
+
+using namespace mlir;
+using namespace vyre;
+
+Value SchedBuilder::ceilDiv(Value x, Value y) {
+  return add(div(x, y), min(rem(x, y), 1));
+}
+
+Value SchedBuilder::isWithin(Value x, Value size) {
+  return lt(cast(x, DataType::U64), cast(size, DataType::U64));
+}
+
+Values SchedBuilder::getZeros(TypeRange types) {
+  return llvm::map_to_vector(
+      types, [&](Type type) { return constant(getDataType(type), 0); });
+}
+
+Value SchedBuilder::getVolume(ValueRange extents) {
+  Value volume;
+  for (Value extent : extents) {
+    Value size = clampSize(*this, extent);
+    volume = volume ? mul(volume, size) : size;
+  }
+  return volume ? volume : index(1);
+}
+
+Value SchedBuilder::linearize(ValueRange indices, ValueRange extents) {
+  Value position;
+  for (auto [each, extent] : llvm::zip_equal(indices, extents))
+    position = position ? add(mul(position, extent), each) : each;
+  return position ? position : index(0);
+}
+
+Values SchedBuilder::delinearize(Value position, ValueRange extents) {
+  Values indices(extents.size());
+  for (size_t axis = extents.size(); axis-- > 1;) {
+    indices[axis] = rem(position, extents[axis]);
+    position = div(position, extents[axis]);
+  }
+  if (!indices.empty())
+    indices[0] = position;
+  return indices;
+}
+
+Values
+SchedBuilder::createLoopNest(ValueRange extents, ValueRange inits,
+                             Callback<Values(ValueRange, ValueRange)> body) {
+  if (extents.empty())
+    return body({}, inits);
+  return createFor(
+      index(0), extents[0], {}, inits, [&](Value counter, ValueRange carried) {
+        return createLoopNest(extents.drop_front(), carried,
+                              [&](ValueRange rest, ValueRange inner) {
+                                return body(concat(counter, rest), inner);
+                              });
+      });
+}
+
+Values SchedBuilder::createIfOr(Value condition, Callback<Values()> whenTrue,
+                                ValueRange otherwise) {
+  return createIf(condition, whenTrue, [&] { return Values(otherwise); });
+}
+
+Value SchedBuilder::toWord(Value scalar) {
+  DataType type = getDataType(scalar);
+  return cast(isFloat(type) ? bitcast(scalar, getUnsignedType(type)) : scalar,
+              DataType::U64);
+}
+
+Value SchedBuilder::fromWord(Value word, DataType type) {
+  return isFloat(type) ? bitcast(cast(word, getUnsignedType(type)), type)
+                       : cast(word, type);
+}
+
+Values SchedBuilder::createScratch(TypeRange types, Value count) {
+  return llvm::map_to_vector(types, [&](Type type) -> Value {
+    return sched::ScratchOp::create(*this, BufferType::get(type, 1), count);
+  });
+}
+
+Values SchedBuilder::createLocal(TypeRange types, int64_t count, bool shared) {
+  return llvm::map_to_vector(types, [&](Type type) -> Value {
+    return sched::LocalOp::create(*this, BufferType::get(type, 1), count,
+                                  shared);
+  });
+}
+
+Value SchedBuilder::load(Value buffer, Value offset) {
+  return sched::LoadOp::create(*this, getType(getDataType(buffer)), buffer,
+                               offset, Value());
+}
+
+Values SchedBuilder::loadTuple(ValueRange buffers, Value offset) {
+  return llvm::map_to_vector(
+      buffers, [&](Value buffer) { return load(buffer, offset); });
+}
+
+void SchedBuilder::storeTuple(ValueRange values, ValueRange buffers,
+                              Value offset) {
+  for (auto [value, buffer] : llvm::zip_equal(values, buffers))
+    sched::StoreOp::create(*this, value, buffer, offset, Value());
+}
+
+Value SchedBuilder::update(Opcode atomic, Value buffer, Value offset,
+                           ValueRange values) {
+  return sched::AtomicOp::create(*this, values[0].getType(),
+                                 static_cast<uint16_t>(atomic), buffer, offset,
+                                 values, isSigned(getDataType(buffer)));
+}
+
+sched::LaunchOp SchedBuilder::createLaunch(Value groups, Value grain,
+                                           int64_t size,
+                                           Callback<void(Value, Value)> body) {
+  auto launch = sched::LaunchOp::create(*this, groups, grain,
+                                        static_cast<uint32_t>(size), 0);
+  fillRegion(launch.getBody(), {getIndexType(), getIndexType()},
+             [&](ValueRange ids) {
+               body(ids[0], ids[1]);
+               return Values();
+             });
+  return launch;
+}
+
+void SchedBuilder::createLanes(Value count, Callback<void(Value)> body) {
+  auto lanes = sched::LanesOp::create(*this, count);
+  fillRegion(lanes.getBody(), getIndexType(), [&](ValueRange lane) {
+    body(lane[0]);
+    return Values();
+  });
+}
+
+bool vyre::isOutermost(Operation *op) {
+  Operation *parent = op->getParentOp();
+  while (isControlFlow(parent))
+    parent = parent->getParentOp();
+  return isa<FuncOp>(parent);
+}
+
+bool vyre::containsOp(Operation *op,
+                      function_ref<bool(Operation *)> predicate) {
+  return op
+      ->walk([&](Operation *nested) {
+        return predicate(nested) ? WalkResult::interrupt()
+                                 : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+void vyre::replaceOp(Operation *op, ValueRange values) {
+  op->replaceAllUsesWith(values);
+  op->erase();
+}

@@ -1,0 +1,92 @@
+#ifndef VYRE_BACKENDS_SCHEDULE_BUILDER_H
+#define VYRE_BACKENDS_SCHEDULE_BUILDER_H
+
+#include "backends/schedule/Sched.h"
+#include "dialects/Builder.h"
+
+namespace vyre {
+
+/// Adds index arithmetic, raw memory and launches to IrBuilder.
+class SchedBuilder : public IrBuilder {
+public:
+  using IrBuilder::IrBuilder;
+
+  /// The second operand of each is a value or a constant.
+#define VYRE_BINARY(method, opcode)                                            \
+  Value method(Value x, Value y) { return apply(Opcode::opcode, {x, y}); }     \
+  Value method(Value x, int64_t y) { return apply(Opcode::opcode, x, y); }
+  VYRE_BINARY(add, Add)
+  VYRE_BINARY(sub, Sub)
+  VYRE_BINARY(mul, Mul)
+  VYRE_BINARY(div, Div)
+  VYRE_BINARY(rem, Rem)
+  VYRE_BINARY(min, Min)
+  VYRE_BINARY(max, Max)
+  VYRE_BINARY(bitAnd, And)
+  VYRE_BINARY(bitOr, Or)
+  VYRE_BINARY(shl, Shl)
+  VYRE_BINARY(shr, Shr)
+  VYRE_BINARY(eq, Eq)
+  VYRE_BINARY(ne, Ne)
+  VYRE_BINARY(lt, Lt)
+  VYRE_BINARY(gt, Gt)
+#undef VYRE_BINARY
+
+  Value select(Value condition, Value x, Value y) {
+    return apply(Opcode::Select, {condition, x, y});
+  }
+  /// For `x` that is not negative; it does not overflow.
+  Value ceilDiv(Value x, Value y);
+  Value ceilDiv(Value x, int64_t y) { return ceilDiv(x, index(y)); }
+  /// 0 <= x < size, for a size that is not negative.
+  Value isWithin(Value x, Value size);
+  Values getZeros(mlir::TypeRange types);
+
+  /// The number of indices in a box.
+  Value getVolume(ValueRange extents);
+  /// Between an index in a box and its row-major position.
+  Value linearize(ValueRange indices, ValueRange extents);
+  Values delinearize(Value position, ValueRange extents);
+
+  /// Nested loops over a box in row-major order, carrying values.
+  Values createLoopNest(ValueRange extents, ValueRange inits,
+                        Callback<Values(ValueRange, ValueRange)> body);
+  /// `whenTrue()` if the condition holds, else `otherwise`.
+  Values createIfOr(Value condition, Callback<Values()> whenTrue,
+                    ValueRange otherwise);
+
+  /// A scalar as the 64-bit word of a Plan's register, and back.
+  Value toWord(Value scalar);
+  Value fromWord(Value word, DataType type);
+
+  /// An array of tuples is one buffer per scalar, and starts undefined.
+  Values createScratch(mlir::TypeRange types, Value count);
+  Values createLocal(mlir::TypeRange types, int64_t count, bool shared = false);
+  Value load(Value buffer, Value offset);
+  Values loadTuple(ValueRange buffers, Value offset);
+  void storeTuple(ValueRange values, ValueRange buffers, Value offset);
+  void store(Value value, Value buffer, Value offset) {
+    storeTuple(value, buffer, offset);
+  }
+
+  Value update(Opcode atomic, Value buffer, Value offset, ValueRange values);
+
+  /// `body` receives the workgroup's id and the invocation's.
+  sched::LaunchOp createLaunch(Value groups, Value grain, int64_t size,
+                               Callback<void(Value, Value)> body);
+  void createLanes(Value count, Callback<void(Value)> body);
+};
+
+/// Whether no parallel form, dispatch or launch encloses `op`.
+bool isOutermost(mlir::Operation *op);
+
+/// Whether `op`, or an op inside it, satisfies `predicate`.
+bool containsOp(mlir::Operation *op,
+                llvm::function_ref<bool(mlir::Operation *)> predicate);
+
+/// Replaces `op` by `values`, and erases it.
+void replaceOp(mlir::Operation *op, mlir::ValueRange values = {});
+
+} // namespace vyre
+
+#endif // VYRE_BACKENDS_SCHEDULE_BUILDER_H

@@ -1,0 +1,159 @@
+#include "backends/schedule/Decompose.h"
+
+#include "backends/schedule/Passes.h"
+#include "dialects/Sizes.h"
+
+using namespace mlir;
+using namespace vyre;
+
+Values vyre::loadElements(SchedBuilder &b, ValueRange buffers,
+                          ValueRange indices) {
+  return llvm::map_to_vector(buffers, [&](Value buffer) -> Value {
+    return LoadOp::create(b, b.getType(getDataType(buffer)), buffer, indices);
+  });
+}
+
+void vyre::storeElements(SchedBuilder &b, ValueRange values, ValueRange buffers,
+                         ValueRange indices) {
+  for (auto [value, buffer] : llvm::zip_equal(values, buffers))
+    StoreOp::create(b, value, buffer, indices);
+}
+
+/// sequential: a loop nest. blocked: an `adjacent` reduction of a loop a block.
+static void decomposeContract(ContractOp contract) {
+  SchedBuilder b(contract);
+  size_t count = contract.getNumResults();
+  auto perResult = [&](function_ref<Value(size_t)> compute) {
+    return Values(llvm::map_range(llvm::seq(count), compute));
+  };
+  auto combine = [&](ValueRange left, ValueRange right) {
+    if (!contract.isFused())
+      return getCombine(b, contract.getCombiner())(left, right);
+    return perResult([&](size_t i) { return b.add(left[i], right[i]); });
+  };
+  auto start = [&](ValueRange indices) {
+    Values term = b.inlineRegion(contract.getBody(), indices);
+    if (!contract.isFused())
+      return term;
+    return perResult(
+        [&](size_t i) { return b.mul(term[2 * i], term[2 * i + 1]); });
+  };
+  auto step = [&](ValueRange indices, ValueRange sums) {
+    Values term = b.inlineRegion(contract.getBody(), indices);
+    if (!contract.isFused())
+      return combine(sums, term);
+    return perResult([&](size_t i) {
+      return b.apply(Opcode::Fma, {term[2 * i], term[2 * i + 1], sums[i]});
+    });
+  };
+
+  ValueRange extents = contract.getExtents();
+  if (contract.getOrder() == Order::Sequential) {
+    if (isOutermost(contract))
+      emitRemark(contract.getLoc(), "this 'contract' is sequential and stands "
+                                    "in no 'map', so it runs serially");
+    return replaceOp(contract,
+                     b.createLoopNest(extents, contract.getInits(), step));
+  }
+
+  Value total = b.getVolume(extents);
+  SmallVector<Type> types(contract.getResultTypes());
+  auto reduce = ReduceOp::create(b, types, Order::Adjacent,
+                                 b.ceilDiv(total, accumulationBlockSize),
+                                 contract.getInits());
+  b.fillRegion(reduce.getBody(), b.getIndexType(), [&](ValueRange block) {
+    Value first = b.mul(block[0], accumulationBlockSize);
+    Value end = b.add(first, b.min(b.sub(total, first), accumulationBlockSize));
+    return b.createFor(b.add(first, 1), end, {},
+                       start(b.delinearize(first, extents)),
+                       [&](Value position, ValueRange sums) {
+                         return step(b.delinearize(position, extents), sums);
+                       });
+  });
+  llvm::append_range(types, contract.getResultTypes());
+  b.fillRegion(reduce.getCombiner(), types, [&](ValueRange both) {
+    return combine(both.take_front(count), both.drop_front(count));
+  });
+  replaceOp(contract, reduce.getResults());
+}
+
+/// Each element visits all its partners, so each pair is evaluated twice and
+/// no two iterations write one element. The results wait in scratch memory
+/// until every element has read the old state.
+static void decomposePairwise(PairwiseOp pairwise) {
+  SchedBuilder b(pairwise);
+  auto combine = getCombine(b, pairwise.getCombiner());
+  ValueRange destinations = pairwise.getDestinations();
+  size_t width = destinations.size();
+  Value count = pairwise.getCount();
+  Values results = b.createScratch(getTupleTypes(pairwise.getCombiner()),
+                                   clampSize(b, count));
+
+  b.createMap(count, [&](ValueRange self) {
+    Values sums = b.createFor(
+        b.index(0), self[0], {}, loadElements(b, destinations, self),
+        [&](Value lower, ValueRange sum) {
+          Values terms = b.inlineRegion(pairwise.getBody(), {lower, self[0]});
+          return combine(sum, ValueRange(terms).drop_front(width));
+        });
+    sums = b.createFor(
+        b.add(self[0], 1), count, {}, sums, [&](Value higher, ValueRange sum) {
+          Values terms = b.inlineRegion(pairwise.getBody(), {self[0], higher});
+          return combine(sum, ValueRange(terms).take_front(width));
+        });
+    b.storeTuple(sums, results, self[0]);
+  });
+  b.createMap(count, [&](ValueRange self) {
+    storeElements(b, b.loadTuple(results, self[0]), destinations, self);
+  });
+  pairwise.erase();
+}
+
+/// A butterfly of shuffles. Its combiners commute, so every lane ends with the
+/// `halving` tree's value.
+static void decomposeSubgroupReduction(Operation *op, Opcode combiner) {
+  SchedBuilder b(op);
+  auto dispatch = op->getParentOfType<DispatchOp>();
+  Values sizes = llvm::map_to_vector(
+      dispatch.getWorkgroup(), [&](int64_t size) { return b.index(size); });
+  Value lane =
+      b.cast(b.linearize(dispatch.getLocalIds(), sizes), DataType::U32);
+  Value value = op->getOperand(0);
+  for (unsigned half = getSubgroupWidth(op) / 2; half != 0; half /= 2) {
+    Operation *shuffle =
+        b.createOp(Opcode::SubgroupShuffle,
+                   {value, b.apply(Opcode::Xor, lane, half)}, getTypeOf(op));
+    shuffle->setAttr(widthAttrName, op->getAttr(widthAttrName));
+    value = b.apply(combiner, {value, shuffle->getResult(0)});
+  }
+  replaceOp(op, value);
+}
+
+static void decompose(Operation *op, const Target &target) {
+  switch (getOpcode(op)) {
+  case Opcode::Scan:
+    return decomposeScan(cast<ScanOp>(op));
+  case Opcode::Contract:
+    return decomposeContract(cast<ContractOp>(op));
+  case Opcode::Scatter:
+    return decomposeScatter(cast<ScatterOp>(op), target);
+  case Opcode::Pairwise:
+    return decomposePairwise(cast<PairwiseOp>(op));
+  case Opcode::SubgroupAdd:
+    return decomposeSubgroupReduction(op, Opcode::Add);
+  case Opcode::SubgroupMin:
+    return decomposeSubgroupReduction(op, Opcode::Min);
+  case Opcode::SubgroupMax:
+    return decomposeSubgroupReduction(op, Opcode::Max);
+  case Opcode::TensorMatmul:
+    return decomposeTensorMatmul(op, target);
+  default:
+    return;
+  }
+}
+
+LogicalResult vyre::decomposeForms(ModuleOp module, const Target &target) {
+  // Inner ops first, so that a region is final before it is copied.
+  module.walk([&](Operation *op) { decompose(op, target); });
+  return success();
+}

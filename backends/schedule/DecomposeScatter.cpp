@@ -1,0 +1,216 @@
+#include "backends/schedule/Decompose.h"
+
+#include "dialects/Sizes.h"
+
+using namespace mlir;
+using namespace vyre;
+
+namespace {
+class ScatterLowering {
+public:
+  explicit ScatterLowering(ScatterOp scatter);
+
+  /// The atomic that each destination's combiner is, if laws free the order.
+  std::optional<SmallVector<Opcode>> matchAtomics(const Target &target);
+
+  void runAtomically(ArrayRef<Opcode> atomics);
+  void runSerially();
+  void runBlocksInParallel();
+  void runBlocksPerElement();
+
+private:
+  using Accept = function_ref<void(ValueRange position, ValueRange term)>;
+  /// Evaluates a source, and calls `accept` if its position is in bounds.
+  void withTerm(ValueRange source, Accept accept);
+  void forEachSourceOf(Value block, Accept accept);
+  /// Combines a term into `sums[offset]`, which `present[offset]` says has one.
+  void accumulate(ValueRange term, ValueRange sums, Value present,
+                  Value offset);
+  /// Finishes one element; `getBlock` says where a block's result for it is.
+  void finishElement(ValueRange position, ValueRange sums, Value present,
+                     function_ref<Value(Value block)> getBlock);
+  Values combine(ValueRange left, ValueRange right) {
+    return getCombine(b, scatter.getCombiner())(left, right);
+  }
+
+  ScatterOp scatter;
+  SchedBuilder b;
+  ValueRange destinations;
+  SmallVector<Type> types;
+  /// The box of positions that every destination has.
+  Values sizes;
+  Value total, blocks;
+};
+} // namespace
+
+ScatterLowering::ScatterLowering(ScatterOp scatter)
+    : scatter(scatter), b(scatter), destinations(scatter.getDestinations()),
+      types(getTupleTypes(scatter.getCombiner())),
+      sizes(getSizes(b, destinations[0])),
+      total(b.getVolume(scatter.getExtents())),
+      blocks(b.ceilDiv(total, accumulationBlockSize)) {
+  for (Value other : destinations.drop_front())
+    for (auto [axis, size] : llvm::enumerate(sizes))
+      size = b.min(size, getSize(b, other, axis));
+}
+
+void ScatterLowering::withTerm(ValueRange source, Accept accept) {
+  Values yielded = b.inlineRegion(scatter.getBody(), source);
+  ValueRange position = ValueRange(yielded).take_front(sizes.size());
+  Value inBounds = b.boolean(true);
+  for (auto [index, size] : llvm::zip_equal(position, sizes))
+    inBounds = b.bitAnd(inBounds, b.isWithin(index, size));
+  b.createIf(inBounds, [&] {
+    accept(position, ValueRange(yielded).drop_front(sizes.size()));
+  });
+}
+
+std::optional<SmallVector<Opcode>>
+ScatterLowering::matchAtomics(const Target &target) {
+  Region &combiner = scatter.getCombiner();
+  SmallVector<Opcode> atomics;
+  for (auto [position, result] : llvm::enumerate(getYielded(combiner))) {
+    Operation *op = result.getDefiningOp();
+    const OpInfo *info = lookupOp(op);
+    DataType type = getDataType(result);
+    Values pair{combiner.getArgument(position),
+                combiner.getArgument(types.size() + position)};
+    if (!info || !info->hasLaw(AlgebraicLaw::Associative, type) ||
+        !info->hasLaw(AlgebraicLaw::Commutative, type) ||
+        !std::is_permutation(pair.begin(), pair.end(), op->operand_begin(),
+                             op->operand_end()) ||
+        (getBitWidth(type) == 64 && !target.device.hasAtomics64))
+      return std::nullopt;
+    const OpInfo *atomic =
+        llvm::find_if(getRegistry(), [&](const OpInfo &each) {
+          return getAtomicUpdate(each.opcode) == info->opcode &&
+                 each.category == Category::A && each.supports(type);
+        });
+    if (atomic == getRegistry().end())
+      return std::nullopt;
+    atomics.push_back(atomic->opcode);
+  }
+  return atomics;
+}
+
+void ScatterLowering::runAtomically(ArrayRef<Opcode> atomics) {
+  b.createMap(scatter.getExtents(), [&](ValueRange source) {
+    withTerm(source, [&](ValueRange position, ValueRange term) {
+      for (auto [atomic, buffer, value] :
+           llvm::zip_equal(atomics, destinations, term))
+        b.atomic(atomic, buffer, value, position);
+    });
+  });
+}
+
+void ScatterLowering::runSerially() {
+  b.createLoopNest(
+      scatter.getExtents(), {}, [&](ValueRange source, ValueRange) {
+        withTerm(source, [&](ValueRange position, ValueRange term) {
+          storeElements(b,
+                        combine(loadElements(b, destinations, position), term),
+                        destinations, position);
+        });
+        return Values();
+      });
+}
+
+void ScatterLowering::forEachSourceOf(Value block, Accept accept) {
+  Value first = b.mul(block, accumulationBlockSize);
+  Value end = b.add(first, b.min(b.sub(total, first), accumulationBlockSize));
+  b.createFor(first, end, {}, [&](Value source) {
+    withTerm(b.delinearize(source, scatter.getExtents()), accept);
+  });
+}
+
+void ScatterLowering::accumulate(ValueRange term, ValueRange sums,
+                                 Value present, Value offset) {
+  Values sum = b.createIfOr(
+      b.load(present, offset),
+      [&] { return combine(b.loadTuple(sums, offset), term); }, term);
+  b.storeTuple(sum, sums, offset);
+  b.store(b.boolean(true), present, offset);
+}
+
+void ScatterLowering::finishElement(ValueRange position, ValueRange sums,
+                                    Value present,
+                                    function_ref<Value(Value)> getBlock) {
+  auto combineTuples = getCombine(b, scatter.getCombiner());
+  TreeStack stack(b, types, combineTuples);
+  Value count = b.createFor(
+      b.index(0), blocks, {}, b.index(0), [&](Value block, ValueRange seen) {
+        Value offset = getBlock(block);
+        return b.createIfOr(
+            b.load(present, offset),
+            [&] {
+              stack.push(seen[0], b.loadTuple(sums, offset));
+              return Values{b.add(seen[0], 1)};
+            },
+            seen);
+      })[0];
+  b.createIf(b.gt(count, 0), [&] {
+    Values old = loadElements(b, destinations, position);
+    storeElements(b, combine(old, stack.fold(count)), destinations, position);
+  });
+}
+
+/// Each block accumulates into a copy of the destinations of its own.
+void ScatterLowering::runBlocksInParallel() {
+  Value volume = b.getVolume(sizes);
+  Value count = b.mul(blocks, volume);
+  Values sums = b.createScratch(types, count);
+  Value present = AllocOp::create(b, BufferType::get(b.getI1Type(), 1), count);
+  auto getOffset = [&](Value block, ValueRange position) {
+    return b.add(b.mul(block, volume), b.linearize(position, sizes));
+  };
+
+  b.createMap(blocks, [&](ValueRange block) {
+    forEachSourceOf(block[0], [&](ValueRange position, ValueRange term) {
+      accumulate(term, sums, present, getOffset(block[0], position));
+    });
+  });
+  b.createMap(volume, [&](ValueRange element) {
+    Values position = b.delinearize(element[0], sizes);
+    finishElement(position, sums, present,
+                  [&](Value block) { return getOffset(block, position); });
+  });
+}
+
+/// A kernel cannot allocate by size, so each element rereads every source. With
+/// no element the sources are still read once, since they may fail a check.
+void ScatterLowering::runBlocksPerElement() {
+  Values sums = b.createLocal(types, 1);
+  Value present = b.createLocal(b.getI1Type(), 1)[0];
+  Value zero = b.index(0);
+  b.createFor(zero, b.max(b.getVolume(sizes), 1), {}, [&](Value element) {
+    finishElement(
+        b.delinearize(element, sizes), sums, present, [&](Value block) {
+          b.store(b.boolean(false), present, zero);
+          forEachSourceOf(block, [&](ValueRange position, ValueRange term) {
+            b.createIf(b.eq(b.linearize(position, sizes), element),
+                       [&] { accumulate(term, sums, present, zero); });
+          });
+          return zero;
+        });
+  });
+}
+
+void vyre::decomposeScatter(ScatterOp scatter, const Target &target) {
+  ScatterLowering lowering(scatter);
+  bool outermost = isOutermost(scatter);
+  std::optional<SmallVector<Opcode>> atomics = lowering.matchAtomics(target);
+  // Contended atomics are slower on a CPU than one thread's plain stores.
+  if (atomics && outermost && target.isGpu) {
+    lowering.runAtomically(*atomics);
+  } else if (atomics || scatter.getOrder() == Order::Sequential) {
+    if (outermost)
+      emitRemark(scatter.getLoc(), "this 'scatter' runs serially, since any "
+                                   "two sources may name one element");
+    lowering.runSerially();
+  } else if (outermost) {
+    lowering.runBlocksInParallel();
+  } else {
+    lowering.runBlocksPerElement();
+  }
+  scatter.erase();
+}

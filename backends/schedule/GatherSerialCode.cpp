@@ -1,0 +1,168 @@
+#include "backends/schedule/Host.h"
+#include "backends/schedule/Schedule.h"
+#include "dialects/Sizes.h"
+
+using namespace mlir;
+using namespace vyre;
+
+/// A larger buffer in a loop is the Plan's to allocate, not a kernel's.
+static constexpr int64_t maxSerialPrivateBytes = 4096;
+
+std::optional<plan::Operator> vyre::getHostOperator(Operation *op) {
+  using plan::Operator;
+  static constexpr std::pair<Opcode, Operator> operators[] = {
+      {Opcode::Add, Operator::Add},      {Opcode::Sub, Operator::Sub},
+      {Opcode::Mul, Operator::Mul},      {Opcode::Div, Operator::Div},
+      {Opcode::Rem, Operator::Rem},      {Opcode::Min, Operator::Min},
+      {Opcode::Max, Operator::Max},      {Opcode::And, Operator::And},
+      {Opcode::Or, Operator::Or},        {Opcode::Xor, Operator::Xor},
+      {Opcode::Eq, Operator::Eq},        {Opcode::Ne, Operator::Ne},
+      {Opcode::Lt, Operator::Lt},        {Opcode::Le, Operator::Le},
+      {Opcode::Gt, Operator::Gt},        {Opcode::Ge, Operator::Ge},
+      {Opcode::Select, Operator::Select}};
+  Opcode opcode = getOpcode(op);
+  // A register holds an integer already extended to 64 bits.
+  if (opcode == Opcode::Cast && !isFloat(getTypeOf(op)) &&
+      getTypeOf(op, TypeVariable::U) == DataType::Index)
+    return Operator::Move;
+  for (auto [known, result] : operators)
+    if (known == opcode &&
+        llvm::is_contained({DataType::Index, DataType::Bool}, getTypeOf(op)))
+      return result;
+  return std::nullopt;
+}
+
+/// Whether only the host can do `op` itself, wherever it stands.
+static bool isHostStep(Operation *op) {
+  if (auto alloc = dyn_cast<AllocOp>(op)) {
+    std::optional<int64_t> count = getStaticCount(alloc);
+    return !count || *count * getByteSize(getDataType(alloc.getType())) >
+                         maxSerialPrivateBytes;
+  }
+  return isa<sched::LaunchOp, sched::ScratchOp, sched::RaiseOp>(op);
+}
+
+namespace {
+class SerialGatherer {
+public:
+  explicit SerialGatherer(FuncOp function) : function(function) {}
+  void run();
+
+private:
+  void gather(Block &block);
+  void markNeeded(Operation *user);
+  void launch(ArrayRef<Operation *> ops, Operation *before);
+
+  FuncOp function;
+  /// The device words in which scalars pass from kernel to kernel.
+  Value cells;
+  int64_t cellCount = 0;
+  /// Host operators on which a step of the host depends.
+  llvm::DenseSet<Operation *> needed;
+};
+} // namespace
+
+static bool isStructural(Operation *op) {
+  return isa<AllocOp>(op) || op->hasTrait<OpTrait::IsTerminator>() ||
+         containsOp(op, isHostStep);
+}
+
+void SerialGatherer::markNeeded(Operation *user) {
+  Values pending(user->getOperands());
+  while (!pending.empty()) {
+    Operation *op = pending.pop_back_val().getDefiningOp();
+    if (op && getHostOperator(op) && needed.insert(op).second)
+      llvm::append_range(pending, op->getOperands());
+  }
+}
+
+void SerialGatherer::launch(ArrayRef<Operation *> ops, Operation *before) {
+  if (ops.empty())
+    return;
+  SchedBuilder b(before);
+  b.setLoc(ops.back()->getLoc());
+  Value one = b.index(1);
+  sched::LaunchOp serial = b.createLaunch(one, one, 1, [&](Value, Value) {
+    for (Operation *op : ops)
+      op->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
+  });
+
+  SchedBuilder inside(serial.getBody().front().getTerminator());
+  auto isOutside = [&](OpOperand &use) {
+    return !serial->isProperAncestor(use.getOwner());
+  };
+  for (Operation *op : ops) {
+    if (isa<ForOp, WhileOp>(op))
+      serial->setLoc(op->getLoc());
+    for (Value result : op->getResults())
+      if (llvm::any_of(result.getUses(), isOutside)) {
+        Value read =
+            sched::ReadOp::create(b, result.getType(), cells, cellCount);
+        result.replaceUsesWithIf(read, isOutside);
+        inside.store(inside.toWord(result), cells, inside.index(cellCount++));
+      }
+  }
+  lowerPrivateAllocs(serial);
+}
+
+void SerialGatherer::gather(Block &block) {
+  for (Operation &op : block)
+    if (isStructural(&op))
+      markNeeded(&op);
+
+  llvm::SetVector<Operation *> open;
+  auto isOpen = [&](Value value) {
+    return open.contains(value.getDefiningOp());
+  };
+  auto isOnDevice = [&](Value value) {
+    return isOpen(value) || value.getDefiningOp<sched::ReadOp>();
+  };
+  for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block))) {
+    if (isa<ConstOp, DimOp, sched::StrideOp, ArrayOp>(op))
+      continue;
+    if (auto local = dyn_cast<sched::LocalOp>(op)) {
+      // Several kernels may share it here.
+      SchedBuilder b(op);
+      replaceOp(
+          op, b.createScratch(local.getType().getElementType(),
+                              b.index(static_cast<int64_t>(local.getCount()))));
+      continue;
+    }
+    bool structural = isStructural(op);
+    bool onHost =
+        structural ||
+        (getHostOperator(op) &&
+         (needed.contains(op) || llvm::none_of(op->getOperands(), isOnDevice)));
+    if (!onHost) {
+      open.insert(op);
+      continue;
+    }
+    // The open ops are launched at a later place than they stand, which only
+    // another launch, control flow or a reader of their results could notice.
+    if ((structural && !isa<AllocOp, sched::ScratchOp>(op)) ||
+        llvm::any_of(op->getOperands(), isOpen))
+      launch(open.takeVector(), op);
+    if (isControlFlow(op))
+      for (Region &region : op->getRegions())
+        gather(region.front());
+  }
+}
+
+void SerialGatherer::run() {
+  function.walk([](AllocOp alloc) {
+    SchedBuilder b(alloc);
+    for (OpOperand &size : alloc->getOpOperands())
+      size.set(clampSize(b, size.get()));
+  });
+
+  Block &entry = function.getBody().front();
+  SchedBuilder b(&entry.front());
+  Value count = b.index(0);
+  cells = b.createScratch(b.getType(DataType::U64), count)[0];
+  gather(entry);
+  count.getDefiningOp<ConstOp>().setBits(cellCount);
+  if (cells.use_empty())
+    cells.getDefiningOp()->erase();
+}
+
+void vyre::gatherSerialCode(FuncOp function) { SerialGatherer(function).run(); }

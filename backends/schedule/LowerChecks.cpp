@@ -1,0 +1,259 @@
+// A kernel cannot stop, and its iterations fail in any order. So a failure is
+// recorded, and the host raises the first one after the launch.
+//
+// Each sequential piece of code has a private cell with the number of its first
+// failed check, or 0. Once that is set its later loops and forms are skipped,
+// since the check may be all that ends them. Each iteration of a form then
+// reports (position, check) to a cell of the form by an atomic that keeps the
+// lowest, and the form as a whole fails with that check.
+
+#include "backends/schedule/Builder.h"
+#include "backends/schedule/Passes.h"
+
+using namespace mlir;
+using namespace vyre;
+
+/// A report holds the check's number in its low bits and the position above.
+static constexpr int64_t siteBits = 22;
+/// In a dispatch: another invocation failed before the last barrier.
+static constexpr int64_t muted = -1;
+
+static bool hasCheck(Operation *op) {
+  return containsOp(op, llvm::IsaPred<CheckOp>);
+}
+
+static bool hasBarrier(Operation *op) {
+  return containsOp(op, llvm::IsaPred<BarrierOp>);
+}
+
+static bool hasSubgroupOp(Operation *op) {
+  return containsOp(op, [](Operation *nested) {
+    const OpInfo *info = lookupOp(nested);
+    return info && info->hasWidth;
+  });
+}
+
+static bool isParallel(Operation *op) {
+  return isParallelForm(op) || isa<DispatchOp>(op);
+}
+
+static Value createCell(SchedBuilder &b, DataType type = DataType::Index) {
+  return AllocOp::create(b, BufferType::get(b.getType(type), 0), ValueRange());
+}
+
+static Value isClear(SchedBuilder &b, Value cell) {
+  return b.eq(b.load(cell, b.index(0)), 0);
+}
+
+/// Sets a cell unless it is set.
+static void record(SchedBuilder &b, Value cell, Value site) {
+  Value first = b.load(cell, b.index(0));
+  b.store(b.select(b.eq(first, 0), site, first), cell, b.index(0));
+}
+
+/// Runs `op` only while the cell is clear; its results are otherwise zeros.
+static void guard(Operation *op, Value cell) {
+  SchedBuilder b(op);
+  Values zeros = b.getZeros(op->getResultTypes());
+  Values results = b.createIfOr(
+      isClear(b, cell),
+      [&] {
+        op->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
+        return Values(op->getResults());
+      },
+      zeros);
+  Operation *yield = op->getNextNode();
+  for (auto [result, guarded] : llvm::zip_equal(op->getResults(), results))
+    result.replaceAllUsesExcept(guarded, yield);
+}
+
+/// The same loop as a `while`, which unlike a `for` can be left early.
+static WhileOp convertToWhile(ForOp loop) {
+  SchedBuilder b(loop);
+  Value step = loop.getStep() ? Value(loop.getStep()) : b.index(1);
+  Value enter = b.bitAnd(b.lt(loop.getLower(), loop.getUpper()), b.gt(step, 0));
+  Values results = b.createWhile(
+      concat({enter, loop.getLower()}, loop.getInits()),
+      [](ValueRange carried) { return carried[0]; },
+      [&](ValueRange carried) {
+        Values yielded = b.inlineRegion(loop.getBody(), carried.drop_front());
+        Value more = b.isWithin(step, b.sub(loop.getUpper(), carried[1]));
+        return concat({more, b.add(carried[1], step)}, yielded);
+      });
+  replaceOp(loop, ValueRange(results).drop_front(2));
+  return results[0].getDefiningOp<WhileOp>();
+}
+
+namespace {
+/// The cells of one sequential piece of code.
+struct Scope {
+  Value own;
+  /// In a dispatch with barriers: the workgroup's shared cell, and a private
+  /// copy of it that changes only at barriers, and so is uniform.
+  Value vote = nullptr;
+  Value group = nullptr;
+};
+
+/// Lowers the checks under one op of the host, which share a `sched.raise`.
+class CheckLowering {
+public:
+  void lowerHostOp(Operation *op);
+
+private:
+  Value lowerCheck(SchedBuilder &b, CheckOp check);
+  Value lowerParallel(SchedBuilder &b, Operation *op);
+  void lowerIteration(Region &region, Value report, Value start);
+  void lowerBlock(Block &block, const Scope &scope, bool mayHaveFailed);
+  void lowerControl(Operation *op, const Scope &scope);
+
+  SmallVector<int32_t> codes;
+  SmallVector<Attribute> messages, places;
+};
+} // namespace
+
+/// The check's number if it fails, else 0.
+Value CheckLowering::lowerCheck(SchedBuilder &b, CheckOp check) {
+  codes.push_back(static_cast<int32_t>(check.getCode()));
+  messages.push_back(check.getMessageAttr());
+  places.push_back(LocationAttr(check.getLoc()));
+  Value site = b.select(check.getCondition(), b.index(0),
+                        b.index(static_cast<int64_t>(codes.size())));
+  check.erase();
+  return site;
+}
+
+/// The number of the op's first failed check, or 0. `b` inserts after the op.
+Value CheckLowering::lowerParallel(SchedBuilder &b, Operation *op) {
+  SchedBuilder before(op);
+  Value report = createCell(before, DataType::U64);
+  lowerIteration(op->getRegion(0), report, before.index(0));
+  if (auto scan = dyn_cast<ScanOp>(op))
+    lowerIteration(scan.getConsumer(), report,
+                   before.getVolume(scan.getExtents()));
+  Value lowest = b.cast(b.load(report, b.index(0)), DataType::Index);
+  return b.bitAnd(b.sub(b.index(0), lowest), (int64_t{1} << siteBits) - 1);
+}
+
+void CheckLowering::lowerIteration(Region &region, Value report, Value start) {
+  Operation *op = region.getParentOp();
+  SchedBuilder b(op);
+  b.setInsertionPointToStart(&region.front());
+  Scope scope{createCell(b)};
+  Values extents;
+  if (auto dispatch = dyn_cast<DispatchOp>(op)) {
+    extents = dispatch.getGrid();
+    for (int64_t size : dispatch.getWorkgroup())
+      extents.push_back(b.index(size));
+    if (hasBarrier(op)) {
+      scope.group = createCell(b);
+      scope.vote = WorkgroupAllocOp::create(
+          b, BufferType::get(b.getI32Type(), 0), ArrayRef<int64_t>());
+    }
+  } else {
+    extents = getExtents(op);
+    if (isa<PairwiseOp>(op))
+      extents.push_back(Value(extents[0]));
+  }
+  lowerBlock(region.front(), scope, /*mayHaveFailed=*/false);
+
+  // Negated, so that the lowest report is the greatest and none is 0.
+  b.setInsertionPoint(region.front().getTerminator());
+  Value site = b.load(scope.own, b.index(0));
+  b.createIf(b.gt(site, 0), [&] {
+    ValueRange indices = region.getArguments().take_front(extents.size());
+    Value position = b.add(start, b.linearize(indices, extents));
+    Value key = b.sub(b.index(0), b.bitOr(b.shl(position, siteBits), site));
+    b.update(Opcode::AtomicMax, report, b.index(0), b.cast(key, DataType::U64));
+  });
+}
+
+/// A failure before a barrier precedes every failure after it.
+static void voteAt(BarrierOp barrier, const Scope &scope) {
+  SchedBuilder b(barrier);
+  b.createIf(b.gt(b.load(scope.own, b.index(0)), 0), [&] {
+    b.update(Opcode::AtomicOr, scope.vote, b.index(0),
+             b.constant(DataType::I32, 1));
+  });
+  BarrierOp::create(b);
+  Value site = b.select(isClear(b, scope.vote), b.index(0), b.index(muted));
+  record(b, scope.own, site);
+  record(b, scope.group, site);
+}
+
+void CheckLowering::lowerControl(Operation *op, const Scope &scope) {
+  bool isCollective = hasBarrier(op);
+  Value stop = isCollective ? scope.group : scope.own;
+  bool canStop = isCollective || !hasSubgroupOp(op);
+  if (auto loop = dyn_cast<ForOp>(op); loop && canStop)
+    op = convertToWhile(loop);
+  for (Region &region : op->getRegions())
+    lowerBlock(region.front(), scope, /*mayHaveFailed=*/true);
+  if (auto loop = dyn_cast<WhileOp>(op); loop && canStop) {
+    Operation *exit = loop.getBefore().front().getTerminator();
+    SchedBuilder b(exit);
+    exit->setOperand(0, b.bitAnd(exit->getOperand(0), isClear(b, stop)));
+  }
+}
+
+void CheckLowering::lowerBlock(Block &block, const Scope &scope,
+                               bool mayHaveFailed) {
+  for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block))) {
+    SchedBuilder b(op);
+    b.setInsertionPointAfter(op);
+    bool fails = hasCheck(op);
+    if (auto check = dyn_cast<CheckOp>(op)) {
+      record(b, scope.own, lowerCheck(b, check));
+    } else if (auto barrier = dyn_cast<BarrierOp>(op)) {
+      voteAt(barrier, scope);
+    } else if (isControlFlow(op) &&
+               (fails || hasBarrier(op) || hasSubgroupOp(op))) {
+      lowerControl(op, scope);
+    } else if (op->getNumRegions() != 0) {
+      if (fails)
+        record(b, scope.own, lowerParallel(b, op));
+      if (mayHaveFailed)
+        guard(op, scope.own);
+    }
+    mayHaveFailed |= fails;
+  }
+}
+
+void CheckLowering::lowerHostOp(Operation *op) {
+  SchedBuilder b(op);
+  b.setInsertionPointAfter(op);
+  Value site;
+  if (auto check = dyn_cast<CheckOp>(op)) {
+    site = lowerCheck(b, check);
+  } else if (isParallel(op)) {
+    site = lowerParallel(b, op);
+  } else {
+    SchedBuilder before(op);
+    Scope scope{createCell(before)};
+    lowerControl(op, scope);
+    site = b.load(scope.own, b.index(0));
+  }
+  sched::RaiseOp::create(b, site, b.getDenseI32ArrayAttr(codes),
+                         b.getArrayAttr(messages), b.getArrayAttr(places));
+}
+
+static void lowerHostBlock(Block &block) {
+  auto needsHost = [](Operation *op) {
+    return isParallel(op) || isa<AllocOp>(op) ||
+           getOpcode(op) == Opcode::TensorMatmul;
+  };
+  for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block))) {
+    if (!hasCheck(op))
+      continue;
+    if (isControlFlow(op) && containsOp(op, needsHost))
+      for (Region &region : op->getRegions())
+        lowerHostBlock(region.front());
+    else
+      CheckLowering().lowerHostOp(op);
+  }
+}
+
+LogicalResult vyre::lowerChecks(ModuleOp module) {
+  for (FuncOp function : module.getOps<FuncOp>())
+    lowerHostBlock(function.getBody().front());
+  return success();
+}

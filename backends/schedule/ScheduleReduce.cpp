@@ -1,0 +1,255 @@
+// Both orders are trees in which each aligned block of 256 elements is a
+// subtree. So a reduction is a launch that reduces every block, and then the
+// same on the blocks' results until one is left. No step depends on the device
+// or on the number of threads.
+
+#include "backends/schedule/Schedule.h"
+
+using namespace mlir;
+using namespace vyre;
+
+static constexpr int64_t blockSize = halvingBlockSize;
+static constexpr int64_t blockLevels = 8;
+static_assert(blockSize == 1 << blockLevels);
+
+namespace {
+/// The elements of one level of blocks.
+struct Source {
+  Value count;
+  /// Emits the elements at several positions.
+  function_ref<SmallVector<Values>(ValueRange)> get;
+  /// Whether an element's code is short enough to copy.
+  bool isSmall;
+  bool hasLoop;
+};
+
+/// Emits one launch, which leaves the result of block i in `results[start +
+/// i]`.
+class LevelBuilder {
+public:
+  LevelBuilder(SchedBuilder &b, ReduceOp reduce, Source source,
+               ValueRange results, Value start)
+      : b(b), reduce(reduce), source(source), results(results), start(start),
+        types(reduce.getResultTypes()),
+        isHalving(reduce.getOrder() == Order::Halving),
+        canUnroll(isSmall(reduce.getCombiner(), 16)) {}
+
+  void launchOnCpu();
+  void launchOnGpu();
+
+private:
+  Values combine(ValueRange left, ValueRange right) {
+    return getCombine(b, reduce.getCombiner())(left, right);
+  }
+  Values getElement(Value position) { return source.get(position)[0]; }
+  Value getBlockLength(Value block) {
+    return b.min(b.sub(source.count, b.mul(block, blockSize)), blockSize);
+  }
+  /// The distance between partners at a level, where results stay in place.
+  Value getDistance(Value level) {
+    return isHalving ? b.shr(b.index(blockSize / 2), level)
+                     : b.shl(b.index(1), level);
+  }
+  void combineInPlace(ValueRange tile, Value left, Value distance) {
+    b.storeTuple(combine(b.loadTuple(tile, left),
+                         b.loadTuple(tile, b.add(left, distance))),
+                 tile, left);
+  }
+  /// The tree of a power of two of values, in registers.
+  Values combineAll(SmallVector<Values> values);
+
+  Values reduceFullBlockInLanes(Value block);
+  Values reduceAnyBlockInLanes(Value block);
+  void reduceFullBlocksInTeams(Value firstBlock, Value id, ValueRange tile);
+  void reduceAnyBlockInWorkgroup(Value block, Value id, ValueRange tile);
+
+  /// On a GPU, a team of this many invocations reduces a full block.
+  static constexpr int64_t teamSize = 32;
+  static constexpr int64_t teamCount = blockSize / teamSize;
+
+  SchedBuilder &b;
+  ReduceOp reduce;
+  Source source;
+  ValueRange results;
+  Value start;
+  SmallVector<Type> types;
+  bool isHalving, canUnroll;
+};
+} // namespace
+
+Values LevelBuilder::combineAll(SmallVector<Values> values) {
+  for (size_t half = values.size() / 2; half != 0; half /= 2)
+    for (size_t i = 0; i < half; ++i)
+      values[i] = isHalving ? combine(values[i], values[i + half])
+                            : combine(values[2 * i], values[2 * i + 1]);
+  return values[0];
+}
+
+/// Every count is a constant, so that the levels unroll into vector registers.
+Values LevelBuilder::reduceFullBlockInLanes(Value block) {
+  Values tile = b.createLocal(types, blockSize);
+  Value first = b.mul(block, blockSize);
+  b.createLanes(b.index(blockSize), [&](Value lane) {
+    b.storeTuple(getElement(b.add(first, lane)), tile, lane);
+  });
+  for (int64_t half = blockSize / 2; half != 0; half /= 2) {
+    Values next = b.createLocal(types, half);
+    b.createLanes(b.index(half), [&](Value lane) {
+      Value left = isHalving ? lane : b.mul(lane, 2);
+      Value right = b.add(left, isHalving ? half : 1);
+      b.storeTuple(combine(b.loadTuple(tile, left), b.loadTuple(tile, right)),
+                   next, lane);
+    });
+    tile = next;
+  }
+  return b.loadTuple(tile, b.index(0));
+}
+
+Values LevelBuilder::reduceAnyBlockInLanes(Value block) {
+  Values tile = b.createLocal(types, blockSize);
+  Value first = b.mul(block, blockSize);
+  Value length = getBlockLength(block);
+  b.createLanes(length, [&](Value lane) {
+    b.storeTuple(getElement(b.add(first, lane)), tile, lane);
+  });
+  b.createFor(b.index(0), b.index(blockLevels), {}, [&](Value level) {
+    Value distance = getDistance(level);
+    Value end = b.sub(length, distance);
+    b.createFor(b.index(0), isHalving ? b.min(end, distance) : end,
+                isHalving ? Value() : b.mul(distance, 2),
+                [&](Value left) { combineInPlace(tile, left, distance); });
+  });
+  return b.loadTuple(tile, b.index(0));
+}
+
+void LevelBuilder::launchOnCpu() {
+  Value grain = b.index(source.hasLoop ? 1 : cpuTaskIterations / blockSize);
+  b.createLaunch(
+      b.ceilDiv(source.count, blockSize), grain, 1, [&](Value block, Value) {
+        auto reduceAny = [&] { return reduceAnyBlockInLanes(block); };
+        Values result =
+            canUnroll && !source.hasLoop
+                ? b.createIf(
+                      b.eq(getBlockLength(block), blockSize),
+                      [&] { return reduceFullBlockInLanes(block); }, reduceAny)
+                : reduceAny();
+        b.storeTuple(result, results, b.add(start, block));
+      });
+}
+
+/// An invocation reduces eight elements that form a subtree, and then one
+/// invocation for each team reduces the team's 32 results. A team's row of the
+/// tile is padded by one, so that those reads fall in different banks.
+void LevelBuilder::reduceFullBlocksInTeams(Value firstBlock, Value id,
+                                           ValueRange tile) {
+  constexpr int64_t share = blockSize / teamSize;
+  Value team = b.div(id, teamSize);
+  Value member = b.rem(id, teamSize);
+  Value first = b.add(b.mul(b.add(firstBlock, team), blockSize),
+                      isHalving ? member : b.mul(member, share));
+  Values positions;
+  for (int64_t i = 0; i < share; ++i)
+    positions.push_back(b.add(first, isHalving ? i * teamSize : i));
+  b.storeTuple(combineAll(source.get(positions)), tile, b.add(id, team));
+
+  sched::BarrierOp::create(b);
+  b.createIf(b.lt(id, teamCount), [&] {
+    Value row = b.mul(id, teamSize + 1);
+    SmallVector<Values> partials;
+    for (int64_t i = 0; i < teamSize; ++i)
+      partials.push_back(b.loadTuple(tile, b.add(row, i)));
+    b.storeTuple(combineAll(partials), results,
+                 b.add(start, b.add(firstBlock, id)));
+  });
+}
+
+void LevelBuilder::reduceAnyBlockInWorkgroup(Value block, Value id,
+                                             ValueRange tile) {
+  Value length = getBlockLength(block);
+  b.createIf(b.lt(id, length), [&] {
+    b.storeTuple(getElement(b.add(b.mul(block, blockSize), id)), tile, id);
+  });
+  sched::BarrierOp::create(b);
+  b.createFor(b.index(0), b.index(blockLevels), {}, [&](Value level) {
+    Value distance = getDistance(level);
+    Value isLeft = isHalving
+                       ? b.lt(id, distance)
+                       : b.eq(b.bitAnd(id, b.sub(b.mul(distance, 2), 1)), 0);
+    b.createIf(b.bitAnd(isLeft, b.lt(b.add(id, distance), length)),
+               [&] { combineInPlace(tile, id, distance); });
+    sched::BarrierOp::create(b);
+  });
+  b.createIf(b.eq(id, 0), [&] {
+    b.storeTuple(b.loadTuple(tile, id), results, b.add(start, block));
+  });
+}
+
+void LevelBuilder::launchOnGpu() {
+  bool useTeams = canUnroll && source.isSmall;
+  int64_t blocksPerGroup = useTeams ? teamCount : 1;
+  Value blocks = b.ceilDiv(source.count, blockSize);
+  Value groups = b.ceilDiv(blocks, blocksPerGroup);
+  b.createLaunch(groups, b.index(1), blockSize, [&](Value group, Value id) {
+    Values tile = b.createLocal(types, blockSize + teamCount, /*shared=*/true);
+    if (!useTeams)
+      return reduceAnyBlockInWorkgroup(group, id, tile);
+    Value first = b.mul(group, teamCount);
+    b.createIf(
+        b.lt(b.sub(source.count, b.mul(first, blockSize)),
+             teamCount * blockSize),
+        [&] {
+          b.createFor(first, blocks, {}, [&](Value block) {
+            reduceAnyBlockInWorkgroup(block, id, tile);
+          });
+          return Values();
+        },
+        [&] {
+          reduceFullBlocksInTeams(first, id, tile);
+          return Values();
+        });
+  });
+}
+
+void vyre::scheduleReduce(ReduceOp reduce, const Target &target) {
+  SchedBuilder b(reduce);
+  Region &body = reduce.getBody();
+  ValueRange extents = reduce.getExtents();
+  Value total = b.getVolume(extents);
+  Value blocks = b.ceilDiv(total, blockSize);
+
+  // The levels follow each other in one buffer. There are at most 8, and each
+  // is the one before divided by 256 and rounded up.
+  Values results = b.createScratch(reduce.getResultTypes(),
+                                   b.add(b.add(blocks, b.div(blocks, 128)), 8));
+  auto launch = [&](Source source, Value start) {
+    LevelBuilder level(b, reduce, source, results, start);
+    target.isGpu ? level.launchOnGpu() : level.launchOnCpu();
+  };
+
+  auto evaluate = [&](ValueRange positions) {
+    return inlineJammed(b, body,
+                        llvm::map_to_vector<1>(positions, [&](Value position) {
+                          return b.delinearize(position, extents);
+                        }));
+  };
+  launch({total, evaluate, isSmall(body, 32), hasLoop(body)}, b.index(0));
+
+  Values last = b.createWhile(
+      {b.index(0), blocks}, [&](ValueRange level) { return b.gt(level[1], 1); },
+      [&](ValueRange level) {
+        auto reload = [&](ValueRange positions) {
+          return llvm::map_to_vector<1>(positions, [&](Value position) {
+            return b.loadTuple(results, b.add(level[0], position));
+          });
+        };
+        Value next = b.add(level[0], level[1]);
+        launch({level[1], reload, /*isSmall=*/true, /*hasLoop=*/false}, next);
+        return Values{next, b.ceilDiv(level[1], blockSize)};
+      });
+
+  auto finish = [&] {
+    return getCombine(b, reduce.getCombiner())(reduce.getInits(),
+                                               b.loadTuple(results, last[0]));
+  };
+  replaceOp(reduce, b.createIfOr(b.gt(total, 0), finish, reduce.getInits()));
+}

@@ -1,0 +1,47 @@
+#ifndef VYRE_BACKENDS_SCHEDULE_TREESTACK_H
+#define VYRE_BACKENDS_SCHEDULE_TREESTACK_H
+
+#include "backends/schedule/Builder.h"
+
+namespace vyre {
+
+/// Emits the combination of a left and a right tuple.
+using Combine = llvm::function_ref<Values(mlir::ValueRange, mlir::ValueRange)>;
+
+/// A `Combine` that inlines a form's combiner.
+inline auto getCombine(SchedBuilder &b, mlir::Region &combiner) {
+  return [&b, &combiner](mlir::ValueRange left, mlir::ValueRange right) {
+    return b.inlineRegion(combiner, concat(left, right));
+  };
+}
+
+/// The types of the tuples that a combiner takes.
+inline llvm::SmallVector<mlir::Type> getTupleTypes(mlir::Region &combiner) {
+  return llvm::to_vector(getYielded(combiner).getTypes());
+}
+
+/// Emits an `adjacent` tree whose elements arrive one at a time, in private
+/// memory. It works as a binary counter does: after `count` elements, level k
+/// holds a complete subtree of 2^k if bit k of `count` is set.
+class TreeStack {
+public:
+  /// Has room for fewer than 2^levels elements.
+  TreeStack(SchedBuilder &b, mlir::TypeRange types, Combine combine,
+            int64_t levels = 63)
+      : b(b), combine(combine), slots(b.createLocal(types, levels)) {}
+
+  /// Adds the element that follows `count` others.
+  void push(mlir::Value count, mlir::ValueRange element);
+
+  /// The tree of the `count` elements so far, of which there is at least one.
+  Values fold(mlir::Value count);
+
+private:
+  SchedBuilder &b;
+  Combine combine;
+  Values slots;
+};
+
+} // namespace vyre
+
+#endif // VYRE_BACKENDS_SCHEDULE_TREESTACK_H
