@@ -11,7 +11,10 @@ vyre.func @softmax(%x: !T[%m, %n], %out: write !T[%m, %n]) {
       %logit = call @read(%x, %i, %j) : (!T[?, ?], index, index) -> !A
       yield %logit : !A
     } combine (%a, %b) {
-      %greater = max %a, %b : !A
+      // Cheaper than `max`, and as good: any NaN makes the sum a NaN, and the
+      // sign of a zero is lost in the exponential.
+      %is_first = gt %a, %b : !A
+      %greater = select %is_first, %a, %b : !A
       yield %greater : !A
     }
     %sum = reduce halving (%j) in (%n) init(%zero : !A) {
