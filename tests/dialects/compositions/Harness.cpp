@@ -1,0 +1,35 @@
+#include "tests/dialects/compositions/Harness.h"
+
+#include "conform/reference/Reference.h"
+#include "ir/core/Try.h"
+
+#include <random>
+
+using namespace vyre;
+
+Result<std::vector<Buffer>> test::tryRun(DataType type, const std::string &text,
+                                         const std::vector<Buffer> &arguments) {
+  std::string source = text;
+  for (size_t at = 0; (at = source.find("!T", at)) != std::string::npos;)
+    source.replace(at, 2, getName(type));
+  registerReferenceBackend();
+  VYRE_LET(backend, openBackend("reference"));
+  VYRE_LET(program, Program::parse(source, "test"));
+  VYRE_LET(executable, backend->compile(program, {}));
+  return executable->run(arguments);
+}
+
+std::vector<Buffer> test::run(DataType type, const std::string &text,
+                              const std::vector<Buffer> &arguments) {
+  Result<std::vector<Buffer>> results = tryRun(type, text, arguments);
+  REQUIRE_MESSAGE(results, results.error().str());
+  return *results;
+}
+
+std::vector<float> test::drawFloats(size_t count, unsigned seed) {
+  std::mt19937 engine(seed);
+  std::vector<float> values(count);
+  for (float &value : values)
+    value = static_cast<float>(static_cast<int32_t>(engine())) * 0x1p-29F;
+  return values;
+}
