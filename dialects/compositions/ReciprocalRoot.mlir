@@ -15,10 +15,13 @@ vyre.func @rsqrt(%x: !A) -> !A {
   } else {
     %zero = const 0.0 : !A
     %inf = const inf : !A
-    %least_field = const 1 : !W
-    %least = call @from_exponent(%least_field) : (!W) -> !A
-    %least_root = sqrt %least : !A
-    %unlift = div %one, %least_root : !A
+    // A subnormal is lifted by 2^(bias - 1). The root of that undoes it.
+    %half = const 0.5 : !A
+    %bias = call @bias() : () -> !A
+    %lift = sub %bias, %one : !A
+    %biased = fma %lift, %half, %bias : !A
+    %field = cast %biased : !A to !W
+    %unlift = call @from_exponent(%field) : (!W) -> !A
     %pole = copysign %inf, %x : !A
     %lifted = call @lift_subnormal(%x) : (!A) -> !A
     %stand_in = call @by_class(%x, %lifted, %one, %one) : (!A, !A, !A, !A) -> !A
