@@ -1,0 +1,66 @@
+#include "conform/runner/Keep.h"
+
+#include "dialects/Literal.h"
+#include "dialects/Permissions.h"
+#include "ir/core/File.h"
+#include "ir/core/Try.h"
+
+#include <vyre/Npy.h>
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace vyre;
+using namespace vyre::conform;
+
+/// Writes the inputs, and gives the options that pass them.
+static Result<std::string> writeArguments(const std::string &folder,
+                                          const Trial &trial, const Run &run) {
+  VYRE_LET(program, Program::parse(trial.program, folder + "/program.mlir"));
+  VYRE_LET(signature, program.getSignature());
+  VYRE_LET(arguments, run.makeArguments());
+  std::string options;
+  for (auto [parameter, buffer] :
+       llvm::zip(signature.parameters, arguments.getBuffers())) {
+    std::string value = parameter.name + ".npy";
+    if (parameter.isBuffer)
+      VYRE_TRY(writeNpy(folder + "/" + value, buffer));
+    else
+      value = formatLiteral(buffer.getBits(), parameter.type);
+    options += " \\\n  --arg=" + parameter.name + "=" + value;
+  }
+  return options;
+}
+
+static Status writeFolder(const std::string &folder, const Trial &trial,
+                          size_t run, const RunOptions &options) {
+  if (std::error_code error = llvm::sys::fs::create_directories(folder))
+    return Error{ErrorCode::IoError, error.message(), {folder}};
+  VYRE_TRY(writeFileAtomically(folder + "/program.mlir", trial.program));
+
+  std::string script = "#!/bin/sh\ncd \"$(dirname \"$0\")\" || exit\n"
+                       "exec vyre-run program.mlir --check --backend " +
+                       options.backend;
+  for (Permission permission : trial.permissions)
+    script += " --allow " + getName(permission).str();
+  if (run < trial.runs.size()) {
+    VYRE_LET(arguments, writeArguments(folder, trial, trial.runs[run]));
+    script += arguments;
+  }
+  return writeFileAtomically(folder + "/replay.sh", script + " \"$@\"\n");
+}
+
+std::string conform::keepRun(const Batch &batch, Selection selection,
+                             size_t run, const RunOptions &options) {
+  std::string name = batch.getCases()[selection.front()].name;
+  std::ranges::replace_if(
+      name, [](char c) { return !llvm::isAlnum(c) && c != '-' && c != '_'; },
+      '.');
+  std::string folder = options.keep + "/" + name;
+  Result<Trial> trial = batch.build(selection, options.suite.seed);
+  Status written =
+      trial ? writeFolder(folder, *trial, run, options) : trial.error();
+  if (!written)
+    return "not kept in full: " + written.error().str();
+  return "replay: sh " + folder + "/replay.sh";
+}

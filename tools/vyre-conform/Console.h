@@ -1,0 +1,30 @@
+#ifndef VYRE_TOOLS_VYRE_CONFORM_CONSOLE_H
+#define VYRE_TOOLS_VYRE_CONFORM_CONSOLE_H
+
+#include "conform/runner/Runner.h"
+
+namespace vyre::conform {
+
+/// Prints each failure to standard output, and keeps a line of progress on
+/// standard error if that is a terminal.
+class Console {
+public:
+  ~Console() { eraseProgress(); }
+
+  void operator()(const CaseResult &result, size_t done, size_t total);
+  void printSummary(const Report &report, const RunOptions &options);
+
+private:
+  void eraseProgress();
+
+  size_t failures = 0;
+  std::string lastMessage;
+  bool showsProgress = false;
+  std::chrono::steady_clock::time_point lastProgress;
+};
+
+void printUncovered(llvm::ArrayRef<Subject> uncovered);
+
+} // namespace vyre::conform
+
+#endif // VYRE_TOOLS_VYRE_CONFORM_CONSOLE_H

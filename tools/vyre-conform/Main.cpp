@@ -1,0 +1,146 @@
+// vyre-conform: holds a backend to the specification.
+
+#include "conform/reference/Reference.h"
+#include "tools/vyre-conform/Commands.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <CLI/CLI.hpp>
+
+using namespace vyre;
+using namespace vyre::conform;
+
+/// Runs the subcommand that was chosen, once the whole line has been read.
+using Action = std::function<Status()>;
+
+static CLI::App &addCommand(CLI::App &app, Action &chosen,
+                            const std::string &name, const std::string &summary,
+                            const Action &action) {
+  return *app.add_subcommand(name, summary)->callback([&chosen, action] {
+    chosen = action;
+  });
+}
+
+static void addVectorsOption(CLI::App &command, SuiteOptions &options) {
+  command
+      .add_option("--vectors", options.vectors, "Add a folder of .tsv vectors")
+      ->type_name("DIR");
+}
+
+static void addSuiteOptions(CLI::App &command, SuiteOptions &options) {
+  command
+      .add_option_function<unsigned>(
+          "--level",
+          [&](unsigned level) {
+            options.level = static_cast<ConformanceLevel>(level);
+          },
+          "1 ops, 2 laws, 3 programs, 4 random programs; the highest by "
+          "default")
+      ->check(CLI::Range(1U, static_cast<unsigned>(getHighestLevel())));
+  command.add_option("--seed", options.seed, "Seed of the random values")
+      ->check(CLI::NonNegativeNumber.description(""))
+      ->capture_default_str();
+  command
+      .add_option_function<std::string>(
+          "--track",
+          [&](const std::string &name) { options.track = parseTrack(name); },
+          "Only this track")
+      ->check(CLI::IsMember({"integer", "float"}));
+  command.add_option("--op", options.ops, "Only these ops")->delimiter(',');
+  command.add_option("--type", options.types, "Only these types")
+      ->delimiter(',');
+  command.add_option("--case", options.names,
+                     "Only cases whose names start so");
+  command.add_flag("--large", options.large,
+                   "Add the cases that need gigabytes");
+  addVectorsOption(command, options);
+}
+
+static void addWorkerOptions(CLI::App &command, RunOptions &options) {
+  command.add_option("--device", options.device.ordinal,
+                     "Which of the backend's devices to use");
+  command.add_option("-j,--jobs", options.jobs, "Worker processes")
+      ->check(CLI::Range(1, 256));
+  command
+      .add_option_function<unsigned>(
+          "--timeout",
+          [&](unsigned seconds) {
+            options.timeout = std::chrono::seconds(seconds);
+          },
+          "Seconds after which a batch has hung")
+      ->check(CLI::Range(1, 1'000'000))
+      ->default_str(std::to_string(options.timeout / std::chrono::seconds(1)));
+}
+
+static void addRunOptions(CLI::App &command, RunOptions &options,
+                          RunFiles &files) {
+  command.add_option("--backend", options.backend, "The backend to test")
+      ->required();
+  addSuiteOptions(command, options.suite);
+  addWorkerOptions(command, options);
+  command.add_option("--threads", options.device.threads,
+                     "Host threads for each run; 0 for one per processor");
+  command.add_option("--certificate", files.certificate, "Write a certificate")
+      ->type_name("FILE");
+  command.add_option("--junit", files.junit, "Write JUnit XML")
+      ->type_name("FILE");
+  command
+      .add_option("--keep", options.keep,
+                  "Write each failing program, its inputs and its command")
+      ->type_name("DIR");
+  command.add_option("--max-failures", options.maxFailures,
+                     "Stop once this many cases have failed");
+}
+
+int main(int argc, char **argv) {
+  CLI::App app("Holds a backend to the vyre specification.", "vyre-conform");
+  app.require_subcommand(1);
+  Action action;
+  RunOptions options;
+  RunFiles files;
+  files.command = "vyre-conform " + llvm::join(argv + 1, argv + argc, " ");
+  std::vector<std::string> paths;
+  bool listsCases = false;
+
+  CLI::App &list =
+      addCommand(app, action, "list", "List the ops and their cases",
+                 [&] { return listCommand(options.suite, listsCases); });
+  addSuiteOptions(list, options.suite);
+  list.add_flag("--cases", listsCases, "Name every case");
+
+  addRunOptions(addCommand(app, action, "run", "Run the cases on a backend",
+                           [&] { return runCommand(options, files); }),
+                options, files);
+
+  CLI::App &verify =
+      addCommand(app, action, "verify", "Replay a certificate",
+                 [&] { return verifyCommand(paths[0], options); });
+  verify.add_option("CERTIFICATE", paths)->required()->expected(1);
+  addWorkerOptions(verify, options);
+  addVectorsOption(verify, options.suite);
+
+  addCommand(app, action, "compare",
+             "Compare the output hashes of certificates with the first one's",
+             [&] { return compareCommand(paths); })
+      .add_option("CERTIFICATE", paths)
+      ->required()
+      ->expected(-2);
+
+  addCommand(app, action, "matrix", "Print the support matrix of certificates",
+             [&] { return matrixCommand(paths); })
+      .add_option("CERTIFICATE", paths)
+      ->required();
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError &error) {
+    return app.exit(error) == 0 ? 0 : getExitStatus(ErrorCode::InvalidArgument);
+  }
+  registerReferenceBackend();
+  Status status = action();
+  if (status)
+    return 0;
+  llvm::outs().flush();
+  llvm::errs() << status.error().str() << "\n";
+  return getExitStatus(status.error().code);
+}
