@@ -1,5 +1,7 @@
 // vyre-compile: reads a program, and writes it in another form.
 
+#include "backends/BackendKind.h"
+#include "backends/spirv/Spirv.h"
 #include "dialects/Permissions.h"
 #include "ir/core/File.h"
 #include "ir/core/Try.h"
@@ -16,6 +18,7 @@ namespace {
 struct Options {
   std::string input;
   std::string output;
+  std::string entry;
   std::string form = "vyb";
   std::vector<Permission> permissions;
   bool stripLocations = false;
@@ -23,6 +26,30 @@ struct Options {
 
 using Emitter = Result<std::string> (*)(const Program &, const Options &);
 } // namespace
+
+static Result<plan::Plan> compileFor(const BackendKind &kind,
+                                     const Program &program,
+                                     const Options &options) {
+  return kind.compile(program, options.entry, kind.getNominalTarget());
+}
+
+static Result<std::string> emitPtx(const Program &program,
+                                   const Options &options) {
+  VYRE_LET(plan, compileFor(getNvvmKind(), program, options));
+  return plan.ptx;
+}
+
+static Result<std::string> emitSpirvText(const Program &program,
+                                         const Options &options) {
+  VYRE_LET(plan, compileFor(getSpirvKind(), program, options));
+  std::string text;
+  for (const plan::Kernel &kernel : plan.kernels) {
+    VYRE_LET(listing,
+             vulkan::disassemble(std::get<plan::SpirvKernel>(kernel.code)));
+    text += "; " + kernel.name + "\n" + listing;
+  }
+  return text;
+}
 
 /// The values of --emit.
 static const std::map<std::string, Emitter> &getEmitters() {
@@ -36,6 +63,8 @@ static const std::map<std::string, Emitter> &getEmitters() {
           const Options &options) -> Result<std::string> {
          return program.encode(!options.stripLocations);
        }},
+      {"ptx", emitPtx},
+      {"spirv-text", emitSpirvText},
   };
   return emitters;
 }
@@ -50,6 +79,8 @@ static void declareOptions(CLI::App &app, Options &options) {
   app.add_option("--emit", options.form, "What to write")
       ->check(CLI::IsMember(getEmitters()))
       ->capture_default_str();
+
+  app.add_option("--entry", options.entry, "The function to emit kernels for");
 
   std::vector<std::string> permissionNames;
   for (Permission permission : getPermissions())

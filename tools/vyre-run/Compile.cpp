@@ -1,7 +1,7 @@
 #include "tools/vyre-run/Compile.h"
 
 #include "ir/core/Try.h"
-#include "tools/vyre-run/Timing.h"
+#include "tools/timing/Timing.h"
 
 using namespace vyre;
 using namespace vyre::run;

@@ -2,11 +2,11 @@
 
 #include "ir/core/File.h"
 #include "ir/core/Try.h"
+#include "tools/timing/Timing.h"
 #include "tools/vyre-run/Arguments.h"
 #include "tools/vyre-run/Compile.h"
 #include "tools/vyre-run/Destinations.h"
 #include "tools/vyre-run/Report.h"
-#include "tools/vyre-run/Timing.h"
 
 #include <vyre/Npy.h>
 
@@ -136,7 +136,8 @@ Status run::runCommand(const Options &options) {
   }
 
   if (options.repeat != 0) {
-    Result<double> median = measureMedian(*first->invocation, options.repeat);
+    Result<double> median =
+        measureMedian([&] { return first->invocation->run(); }, options.repeat);
     if (!median) {
       Error error = median.error();
       error.notes.push_back({"the first run succeeded; each run of --repeat "

@@ -1,11 +1,12 @@
-#ifndef VYRE_TOOLS_RUN_TIMING_H
-#define VYRE_TOOLS_RUN_TIMING_H
+#ifndef VYRE_TOOLS_TIMING_TIMING_H
+#define VYRE_TOOLS_TIMING_TIMING_H
 
-#include <vyre/Executable.h>
+#include <vyre/Error.h>
 
 #include <chrono>
+#include <functional>
 
-namespace vyre::run {
+namespace vyre {
 
 class Stopwatch {
 public:
@@ -20,8 +21,9 @@ private:
 };
 
 /// The median time of `count` runs, at least one, after three to warm up.
-Result<double> measureMedian(Invocation &invocation, unsigned count);
+Result<double> measureMedian(const std::function<Status()> &run,
+                             unsigned count);
 
-} // namespace vyre::run
+} // namespace vyre
 
-#endif // VYRE_TOOLS_RUN_TIMING_H
+#endif // VYRE_TOOLS_TIMING_TIMING_H

@@ -1,17 +1,20 @@
-#include "tools/vyre-run/Timing.h"
+#include "tools/timing/Timing.h"
 
 #include "ir/core/Try.h"
 
+#include <algorithm>
+
 using namespace vyre;
 
-Result<double> run::measureMedian(Invocation &invocation, unsigned count) {
+Result<double> vyre::measureMedian(const std::function<Status()> &run,
+                                   unsigned count) {
   constexpr unsigned warmUps = 3;
   for (unsigned i = 0; i < warmUps; ++i)
-    VYRE_TRY(invocation.run());
+    VYRE_TRY(run());
   std::vector<double> times(count);
   for (double &time : times) {
     Stopwatch stopwatch;
-    VYRE_TRY(invocation.run());
+    VYRE_TRY(run());
     time = stopwatch.getMilliseconds();
   }
   std::ranges::sort(times);
