@@ -15,15 +15,21 @@ vyre.func @atan2(%y: !A, %x: !A) -> !A {
   %greater = select %is_steep, %rise, %run : !A
   %quotient = div %lesser, %greater : !A
 
-  // Two zeros lie on the axis, and two infinities on the diagonal.
-  %is_level = eq %rise, %zero : !A
-  %for_equals = select %is_level, %zero, %one : !A
-  %are_equal = eq %rise, %run : !A
-  %slope = select %are_equal, %for_equals, %quotient : !A
-
   %is_left = sign_bit %x : !A
   %flat_turns = select %is_left, %two, %zero : !A
-  %turns = select %is_steep, %one, %flat_turns : !A
+  %axis_turns = select %is_steep, %one, %flat_turns : !A
+
+  // Equal magnitudes, infinite ones too, lie exactly on a diagonal, unless they
+  // are zeros.
+  %half = const 0.5 : !A
+  %three_halves = const 1.5 : !A
+  %are_equal = eq %rise, %run : !A
+  %has_rise = ne %rise, %zero : !A
+  %is_diagonal = and %are_equal, %has_rise : bool
+  %diagonal_turns = select %is_left, %three_halves, %half : !A
+  %turns = select %is_diagonal, %diagonal_turns, %axis_turns : !A
+  %slope = select %are_equal, %zero, %quotient : !A
+
   %goes_back = xor %is_steep, %is_left : bool
   %opposite = neg %slope : !A
   %q = select %goes_back, %opposite, %slope : !A

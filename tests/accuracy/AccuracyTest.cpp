@@ -10,7 +10,7 @@
 using namespace vyre;
 using namespace vyre::accuracy;
 
-static constexpr std::string_view backend = "reference";
+static constexpr std::string_view backend = "cpu";
 static constexpr DataType narrowTypes[] = {DataType::F16, DataType::BF16};
 static constexpr DataType wideTypes[] = {DataType::F32, DataType::F64};
 static constexpr DataType allTypes[] = {DataType::F16, DataType::BF16,
