@@ -9,7 +9,8 @@
 
 namespace vyre::test {
 
-/// Runs a function on the reference, with `!T` standing for `type`.
+/// Runs a function on the reference, with `!T` standing for `type`. If it
+/// succeeds, the CPU backend must give the same bytes.
 Result<std::vector<Buffer>> tryRun(DataType type, const std::string &text,
                                    const std::vector<Buffer> &arguments);
 
