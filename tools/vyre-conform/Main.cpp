@@ -2,6 +2,7 @@
 
 #include "conform/reference/Reference.h"
 #include "tools/vyre-conform/Commands.h"
+#include "tools/vyre-conform/SpecCommands.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -92,6 +93,22 @@ static void addRunOptions(CLI::App &command, RunOptions &options,
                      "Stop once this many cases have failed");
 }
 
+static void addLockOptions(CLI::App &command, LockOptions &options) {
+  CLI::App &mode = *command.add_option_group("Mode")->require_option(1);
+  mode.add_flag("--check")->description(
+      "Fail unless every op and law matches its line");
+  mode.add_flag("--add", options.adds, "Append the lines that are missing");
+  command.add_option("--file", options.file, "The lock")->capture_default_str();
+}
+
+static void addCorpusOptions(CLI::App &command, CorpusOptions &options) {
+  command.add_option("--add", options.addition, "Freeze a program and one run")
+      ->option_text("NAME PROGRAM [ARGUMENT.npy ...]")
+      ->expected(-2);
+  command.add_option("--folder", options.folder, "The corpus to add to")
+      ->capture_default_str();
+}
+
 int main(int argc, char **argv) {
   CLI::App app("Holds a backend to the vyre specification.", "vyre-conform");
   app.require_subcommand(1);
@@ -130,6 +147,18 @@ int main(int argc, char **argv) {
              [&] { return matrixCommand(paths); })
       .add_option("CERTIFICATE", paths)
       ->required();
+
+  LockOptions lock;
+  addLockOptions(addCommand(app, action, "lock",
+                            "Check the lock of ops and laws, or add to it",
+                            [&] { return lockCommand(lock); }),
+                 lock);
+
+  CorpusOptions corpus;
+  addCorpusOptions(addCommand(app, action, "corpus",
+                              "List the frozen programs, or add one",
+                              [&] { return corpusCommand(corpus); }),
+                   corpus);
 
   try {
     app.parse(argc, argv);
