@@ -81,29 +81,36 @@ static bool precedes(DataType type, uint64_t a, uint64_t b) {
 
 TEST_CASE("sort and argsort agree with a stable sort, across tiles") {
   std::mt19937_64 engine(1);
-  for (DataType type : getDataTypes())
-    for (int64_t n : {0, 1, 4100}) {
-      if (type == Bool)
-        continue;
-      INFO(getName(type), "[", n, "]");
-      Buffer x = *Buffer::allocate(type, {n});
-      for (int64_t i = 0; i < n; ++i)
-        x.setBits(i, i % 3 == 2 ? x.getBits(i / 2) : engine());
-      Buffer before = *x.clone();
-      std::vector<int64_t> expected(n);
-      std::iota(expected.begin(), expected.end(), 0);
-      std::ranges::sort(expected, [&](int64_t i, int64_t j) {
-        uint64_t a = before.getBits(i);
-        uint64_t b = before.getBits(j);
-        return a == b ? i < j : precedes(type, a, b);
-      });
+  constexpr int64_t n = 4100;
+  for (DataType type : getDataTypes()) {
+    if (type == Bool)
+      continue;
+    INFO(getName(type));
+    Buffer x = *Buffer::allocate(type, {n});
+    for (int64_t i = 0; i < n; ++i)
+      x.setBits(i, i % 3 == 2 ? x.getBits(i / 2) : engine());
+    Buffer before = *x.clone();
+    std::vector<int64_t> expected(n);
+    std::iota(expected.begin(), expected.end(), 0);
+    std::ranges::sort(expected, [&](int64_t i, int64_t j) {
+      uint64_t a = before.getBits(i);
+      uint64_t b = before.getBits(j);
+      return a == b ? i < j : precedes(type, a, b);
+    });
 
-      CHECK(sortInPlace(x) == expected);
-      int misplaced = 0;
-      for (int64_t i = 0; i < n; ++i)
-        misplaced += x.getBits(i) != before.getBits(expected[i]);
-      CHECK(misplaced == 0);
-    }
+    CHECK(sortInPlace(x) == expected);
+    int misplaced = 0;
+    for (int64_t i = 0; i < n; ++i)
+      misplaced += x.getBits(i) != before.getBits(expected[i]);
+    CHECK(misplaced == 0);
+  }
+}
+
+TEST_CASE("sort takes no element, or one") {
+  CHECK(sortInPlace(makeBuffer<uint8_t>(U8, {})).empty());
+  Buffer one = makeBuffer<uint8_t>(U8, {9});
+  CHECK(sortInPlace(one) == std::vector<int64_t>{0});
+  CHECK(one.getBits() == 9);
 }
 
 TEST_CASE("floats sort in the total order") {
