@@ -64,7 +64,7 @@ private:
   void reduceAnyBlockInWorkgroup(Value block, Value id, ValueRange tile);
 
   /// On a GPU, a team of this many invocations reduces a full block.
-  static constexpr int64_t teamSize = 32;
+  static constexpr int64_t teamSize = 16;
   static constexpr int64_t teamCount = blockSize / teamSize;
 
   SchedBuilder &b;
@@ -137,8 +137,8 @@ void LevelBuilder::launchOnCpu() {
       });
 }
 
-/// An invocation reduces eight elements that form a subtree, and then one
-/// invocation for each team reduces the team's 32 results. A team's row of the
+/// An invocation reduces its share of a block, which is a subtree, and then one
+/// invocation for each team reduces the team's results. A team's row of the
 /// tile is padded by one, so that those reads fall in different banks.
 void LevelBuilder::reduceFullBlocksInTeams(Value firstBlock, Value id,
                                            ValueRange tile) {

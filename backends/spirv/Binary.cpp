@@ -31,8 +31,9 @@ Result<std::string> vulkan::disassemble(const plan::SpirvKernel &kernel) {
   return text;
 }
 
-/// Reads the pipeline layout from the module itself, so the two cannot differ.
-static Status reflect(plan::SpirvKernel &kernel) {
+/// Reads the pipeline layout from a module, so that the two cannot differ.
+static Status reflect(llvm::ArrayRef<uint32_t> words,
+                      plan::SpirvKernel &kernel) {
   spvc_context context = nullptr;
   if (spvc_context_create(&context) != SPVC_SUCCESS)
     return Error{ErrorCode::OutOfMemory, "cannot start SPIRV-Cross"};
@@ -43,8 +44,7 @@ static Status reflect(plan::SpirvKernel &kernel) {
   spvc_resources resources = nullptr;
   const spvc_reflected_resource *buffers = nullptr, *push = nullptr;
   size_t bufferCount = 0, pushCount = 0, pushBytes = 0;
-  if (spvc_context_parse_spirv(context, kernel.words.data(),
-                               kernel.words.size(), &parsed) ||
+  if (spvc_context_parse_spirv(context, words.data(), words.size(), &parsed) ||
       spvc_context_create_compiler(context, SPVC_BACKEND_NONE, parsed,
                                    SPVC_CAPTURE_MODE_TAKE_OWNERSHIP,
                                    &compiler) ||
@@ -70,19 +70,34 @@ static Status reflect(plan::SpirvKernel &kernel) {
   return {};
 }
 
+static Result<std::vector<uint32_t>>
+serializeModule(mlir::spirv::ModuleOp code) {
+  DiagnosticCollector diagnostics(code.getContext());
+  llvm::SmallVector<uint32_t> words;
+  if (failed(mlir::spirv::serialize(code, words, {.emitSymbolName = false})))
+    return diagnostics.takeError(ErrorCode::Internal);
+  return std::vector(words.begin(), words.end());
+}
+
 Status vulkan::serializeKernels(mlir::ModuleOp module, plan::Plan &plan) {
-  DiagnosticCollector diagnostics(module.getContext());
   for (auto [kernel, code] :
        llvm::zip_equal(plan.kernels, module.getOps<mlir::spirv::ModuleOp>())) {
-    llvm::SmallVector<uint32_t> words;
-    if (failed(mlir::spirv::serialize(code, words, {.emitSymbolName = false})))
-      return diagnostics.takeError(ErrorCode::Internal);
-    plan::SpirvKernel result{{words.begin(), words.end()}, {}};
-    if (shouldVerifyStages())
-      VYRE_TRY(withTools([&](spvtools::SpirvTools &tools) {
-        return tools.Validate(result.words);
-      }));
-    VYRE_TRY(reflect(result));
+    VYRE_LET(words, serializeModule(code));
+    // Debian 12's SPIRV-Tools and SPIRV-Cross predate cooperative matrices.
+    if (shouldVerifyStages() &&
+        !llvm::is_contained(code.getVceTriple()->getCapabilities(),
+                            mlir::spirv::Capability::CooperativeMatrixKHR))
+      VYRE_TRY(withTools(
+          [&](spvtools::SpirvTools &tools) { return tools.Validate(words); }));
+
+    // Reflection needs only the declarations, and is quicker without the code.
+    mlir::Block &body = (*code.getOps<mlir::spirv::FuncOp>().begin()).front();
+    for (mlir::Operation &op :
+         llvm::make_early_inc_range(llvm::reverse(body.without_terminator())))
+      op.erase();
+    VYRE_LET(declarations, serializeModule(code));
+    plan::SpirvKernel result{std::move(words), {}};
+    VYRE_TRY(reflect(declarations, result));
     kernel.code = std::move(result);
   }
   return {};
