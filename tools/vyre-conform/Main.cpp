@@ -2,6 +2,7 @@
 
 #include "conform/reference/Reference.h"
 #include "tools/vyre-conform/Commands.h"
+#include "tools/vyre-conform/ProveCommand.h"
 #include "tools/vyre-conform/SpecCommands.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -109,6 +110,24 @@ static void addCorpusOptions(CLI::App &command, CorpusOptions &options) {
       ->capture_default_str();
 }
 
+static void addProveOptions(CLI::App &command, ProveRequest &request) {
+  CLI::Option *program = command.add_option(
+      "PROGRAM", request.program, "Report on this program's combiners instead");
+  command
+      .add_option("--require", request.required,
+                  "Fail unless every combiner is proved to have these laws")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember({"associative", "commutative"}))
+      ->needs(program);
+  command
+      .add_option("--timeout", request.timeoutSeconds,
+                  "Seconds for one claim in one solver")
+      ->check(CLI::Range(1, 100'000));
+  command.add_flag("--list", request.listsProofs, "Name every proof")
+      ->excludes(program);
+}
+
 int main(int argc, char **argv) {
   CLI::App app("Holds a backend to the vyre specification.", "vyre-conform");
   app.require_subcommand(1);
@@ -159,6 +178,12 @@ int main(int argc, char **argv) {
                               "List the frozen programs, or add one",
                               [&] { return corpusCommand(corpus); }),
                    corpus);
+
+  ProveRequest proof;
+  addProveOptions(addCommand(app, action, "prove",
+                             "Prove the laws and the simplifier's rules",
+                             [&] { return proveCommand(proof); }),
+                  proof);
 
   try {
     app.parse(argc, argv);

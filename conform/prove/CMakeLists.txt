@@ -1,0 +1,1 @@
+vyre_add_library(vyre-prove MLIR LINK vyre-cases vyre-reference)
