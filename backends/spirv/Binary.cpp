@@ -92,9 +92,8 @@ Status vulkan::serializeKernels(mlir::ModuleOp module, plan::Plan &plan) {
 
     // Reflection needs only the declarations, and is quicker without the code.
     mlir::Block &body = (*code.getOps<mlir::spirv::FuncOp>().begin()).front();
-    for (mlir::Operation &op :
-         llvm::make_early_inc_range(llvm::reverse(body.without_terminator())))
-      op.erase();
+    while (mlir::Operation *last = body.back().getPrevNode())
+      last->erase();
     VYRE_LET(declarations, serializeModule(code));
     plan::SpirvKernel result{std::move(words), {}};
     VYRE_TRY(reflect(declarations, result));

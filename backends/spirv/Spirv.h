@@ -6,6 +6,9 @@
 
 namespace vyre::vulkan {
 
+/// Hides from the driver's compiler the patterns that it would miscompile.
+mlir::LogicalResult concealFromDriver(mlir::ModuleOp module);
+
 /// Replaces each kernel by a `spirv.module` of the same name, laid out as
 /// `plan::SpirvKernel` says.
 mlir::LogicalResult lowerToSpirv(mlir::ModuleOp module, const Target &target);
