@@ -94,6 +94,8 @@ struct Run {
   bool hasOddFloatMode = false;
   /// Set if the run must fail, at a `check` with this code.
   std::optional<uint32_t> checkCode = std::nullopt;
+  /// Whether it is for the reference to say if a `check` fails, and which.
+  bool mayFailCheck = false;
 };
 
 struct Trial {

@@ -25,6 +25,8 @@ Status addTemplates(Suite &suite, const SuiteOptions &options);
 Status addLaws(Suite &suite, const SuiteOptions &options);
 /// The frozen corpus, as text and as .vyb.
 Status addCorpus(Suite &suite, const SuiteOptions &options);
+/// The first programs of `random/Sample.h`.
+Status addRandomPrograms(Suite &suite, const SuiteOptions &options);
 
 /// A scalar op at the types T and U; the latter matters to conversions alone.
 Expression makeOpExpression(const OpInfo &op, DataType t, DataType u);

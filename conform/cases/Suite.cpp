@@ -27,6 +27,7 @@ static constexpr Source sources[] = {
     {ConformanceLevel::Ops, addTemplates},
     {ConformanceLevel::Laws, addLaws},
     {ConformanceLevel::Programs, addCorpus},
+    {ConformanceLevel::Random, addRandomPrograms},
 };
 
 ConformanceLevel conform::getHighestLevel() {

@@ -153,17 +153,20 @@ bool Attempter::perform(const Run &run, size_t number,
     return blame(run.cases, false, context, error, number);
   };
   Result<Buffers> expected = runReference(run);
-  if (run.checkCode ? !failsAt(expected, *run.checkCode) : !expected)
+  std::optional<uint32_t> checkCode = run.checkCode;
+  if (run.mayFailCheck && !expected)
+    checkCode = expected.error().checkCode;
+  if (checkCode ? !failsAt(expected, *checkCode) : !expected)
     return blameRun("the case and the REFERENCE disagree",
                     makeMismatch("it ends with " + describeEnd(expected)));
 
   Result<Buffers> actual = observe(executable, run, run.hasOddFloatMode);
-  if (run.checkCode) {
+  if (checkCode) {
     if (Status same = compareFailedChecks(actual, expected.error()); !same)
       return blameRun("a check must fail", same.error());
     for (size_t id : run.cases) {
       ++evidence[id].checked;
-      evidence[id].addToHash(std::as_bytes(std::span(&*run.checkCode, 1)));
+      evidence[id].addToHash(std::as_bytes(std::span(&*checkCode, 1)));
     }
     return true;
   }

@@ -15,13 +15,12 @@ using namespace vyre::conform;
 
 /// Writes the inputs, and gives the options that pass them.
 static Result<std::string> writeArguments(const std::string &folder,
-                                          const Trial &trial, const Run &run) {
-  VYRE_LET(program, Program::parse(trial.program, folder + "/program.mlir"));
+                                          const std::string &text,
+                                          llvm::ArrayRef<Buffer> arguments) {
+  VYRE_LET(program, Program::parse(text, folder + "/program.mlir"));
   VYRE_LET(signature, program.getSignature());
-  VYRE_LET(arguments, run.makeArguments());
   std::string options;
-  for (auto [parameter, buffer] :
-       llvm::zip(signature.parameters, arguments.getBuffers())) {
+  for (auto [parameter, buffer] : llvm::zip(signature.parameters, arguments)) {
     std::string value = parameter.name + ".npy";
     if (parameter.isBuffer)
       VYRE_TRY(writeNpy(folder + "/" + value, buffer));
@@ -32,22 +31,32 @@ static Result<std::string> writeArguments(const std::string &folder,
   return options;
 }
 
-static Status writeFolder(const std::string &folder, const Trial &trial,
-                          size_t run, const RunOptions &options) {
+Status conform::writeReplay(const std::string &folder,
+                            const std::string &program,
+                            llvm::ArrayRef<Buffer> arguments,
+                            llvm::ArrayRef<std::string> commands) {
   if (std::error_code error = llvm::sys::fs::create_directories(folder))
     return Error{ErrorCode::IoError, error.message(), {folder}};
-  VYRE_TRY(writeFileAtomically(folder + "/program.mlir", trial.program));
+  VYRE_TRY(writeFileAtomically(folder + "/program.mlir", program));
+  VYRE_LET(options, arguments.empty()
+                        ? std::string()
+                        : writeArguments(folder, program, arguments));
 
-  std::string script = "#!/bin/sh\ncd \"$(dirname \"$0\")\" || exit\n"
-                       "exec vyre-run program.mlir --check --backend " +
-                       options.backend;
+  std::string script = "#!/bin/sh\ncd \"$(dirname \"$0\")\" || exit\n";
+  for (const std::string &command : commands)
+    script += command + options + " \"$@\"\n";
+  return writeFileAtomically(folder + "/replay.sh", script);
+}
+
+static Status writeFolder(const std::string &folder, const Trial &trial,
+                          size_t run, const RunOptions &options) {
+  std::string command =
+      "vyre-run program.mlir --check --backend " + options.backend;
   for (Permission permission : trial.permissions)
-    script += " --allow " + getName(permission).str();
-  if (run < trial.runs.size()) {
-    VYRE_LET(arguments, writeArguments(folder, trial, trial.runs[run]));
-    script += arguments;
-  }
-  return writeFileAtomically(folder + "/replay.sh", script + " \"$@\"\n");
+    command += " --allow " + getName(permission).str();
+  VYRE_LET(arguments, run < trial.runs.size() ? trial.runs[run].makeArguments()
+                                              : Arguments());
+  return writeReplay(folder, trial.program, arguments.getBuffers(), command);
 }
 
 std::string conform::keepRun(const Batch &batch, Selection selection,

@@ -107,7 +107,7 @@ Result<Answer> Worker::answer(const std::string &line) {
   return answer;
 }
 
-static unsigned countJobs(const RunOptions &options) {
+unsigned conform::countJobs(const RunOptions &options) {
   return options.jobs != 0
              ? options.jobs
              : std::clamp(std::thread::hardware_concurrency(), 1U, 4U);

@@ -55,6 +55,9 @@ struct Report {
 /// process must not have opened a device.
 Result<Report> runSuite(const Suite &suite, const RunOptions &options);
 
+/// How many worker processes the options ask for.
+unsigned countJobs(const RunOptions &options);
+
 std::string_view getName(CaseOutcome outcome);
 
 } // namespace vyre::conform

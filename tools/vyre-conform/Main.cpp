@@ -2,6 +2,7 @@
 
 #include "conform/reference/Reference.h"
 #include "tools/vyre-conform/Commands.h"
+#include "tools/vyre-conform/FuzzCommand.h"
 #include "tools/vyre-conform/ProveCommand.h"
 #include "tools/vyre-conform/SpecCommands.h"
 
@@ -128,6 +129,40 @@ static void addProveOptions(CLI::App &command, ProveRequest &request) {
       ->excludes(program);
 }
 
+static void addFuzzOptions(CLI::App &command, RunOptions &workers,
+                           FuzzOptions &options) {
+  auto addCount = [&](const std::string &name, auto &count,
+                      const std::string &summary) {
+    return command.add_option(name, count, summary)
+        ->check(CLI::NonNegativeNumber.description(""))
+        ->capture_default_str();
+  };
+  command.add_option("--backend", workers.backend, "The backend to test")
+      ->required();
+  addCount("--programs", options.programs, "How many programs to try")
+      ->check(CLI::Range(1, 1'000'000'000).description(""));
+  addCount("--seed", options.seed, "Seed of the programs and their inputs");
+  addCount("--first", options.first, "The number of the first program");
+  addCount("--max-failures", options.maxFailures,
+           "Stop once this many programs have failed; 0 for never");
+  addCount("--threads", workers.device.threads,
+           "Host threads for each run; 0 for one per processor");
+  addWorkerOptions(command, workers);
+  command
+      .add_option("--keep", options.keep, "Where to write each shrunk failure")
+      ->type_name("DIR")
+      ->capture_default_str();
+  command
+      .add_option_function<unsigned>(
+          "--shrink",
+          [&](unsigned seconds) {
+            options.shrinkTime = std::chrono::seconds(seconds);
+          },
+          "Seconds to spend shrinking each failure")
+      ->check(CLI::Range(0, 1'000'000))
+      ->default_str(std::to_string(options.shrinkTime.count()));
+}
+
 int main(int argc, char **argv) {
   CLI::App app("Holds a backend to the vyre specification.", "vyre-conform");
   app.require_subcommand(1);
@@ -147,6 +182,12 @@ int main(int argc, char **argv) {
   addRunOptions(addCommand(app, action, "run", "Run the cases on a backend",
                            [&] { return runCommand(options, files); }),
                 options, files);
+
+  FuzzOptions fuzzing;
+  addFuzzOptions(addCommand(app, action, "fuzz",
+                            "Run random programs on a backend",
+                            [&] { return fuzzCommand(options, fuzzing); }),
+                 options, fuzzing);
 
   CLI::App &verify =
       addCommand(app, action, "verify", "Replay a certificate",

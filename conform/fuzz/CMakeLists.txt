@@ -1,0 +1,1 @@
+vyre_add_library(vyre-fuzz MLIR LINK vyre-runner vyre-reference vyre-outputs)
