@@ -5,12 +5,11 @@
 
 #include "conform/reference/Reference.h"
 #include "conform/reference/Scalar.h"
-#include "dialects/Literal.h"
 #include "dialects/Permissions.h"
 #include "dialects/transforms/Passes.h"
 #include "ir/Module.h"
 #include "tests/backends/floats/FaultyDevice.h"
-#include "tests/backends/floats/Operands.h"
+#include "tests/backends/floats/Formula.h"
 #include "tests/ir/core/Expect.h"
 
 #include "mlir/IR/Verifier.h"
@@ -20,41 +19,6 @@
 using namespace mlir;
 using namespace vyre;
 using namespace vyre::test;
-
-static constexpr DataType floatTypes[] = {DataType::F16, DataType::BF16,
-                                          DataType::F32, DataType::F64};
-
-namespace {
-/// Text that defines %r of type !R from %x, %y and %z of type !T.
-struct Formula {
-  std::string text;
-  unsigned arity;
-  DataType type;
-  DataType result = type;
-};
-} // namespace
-
-static Program parse(const Formula &formula) {
-  MLIRContext context(MLIRContext::Threading::DISABLED);
-  std::string text =
-      llvm::formatv(R"(
-    !T = {0}  !R = {1}
-    vyre.func @main(%rows: !T[%n, 3], %results: write !R[%n]) {{
-      %c0 = const 0 : index
-      %c1 = const 1 : index
-      %c2 = const 2 : index
-      for %i = %c0 to %n {{
-        %x = load %rows[%i, %c0] : !T
-        %y = load %rows[%i, %c1] : !T
-        %z = load %rows[%i, %c2] : !T
-        {2}
-        store %r, %results[%i] : !R
-      }
-    })",
-                    getScalarType(&context, formula.type),
-                    getScalarType(&context, formula.result), formula.text);
-  return expectValue(Program::parse(text, "formula"));
-}
 
 static OwnedModule legalize(const Program &program, const FloatTraits &traits) {
   OwnedModule owned = copyModule(program);
@@ -95,14 +59,6 @@ static Bits run(ModuleOp module, const Formula &formula, const Buffer &rows) {
   return bits;
 }
 
-static Buffer makeRows(const Formula &formula) {
-  Bits bits;
-  for (const Row &row : getOperands(formula.type, formula.arity))
-    llvm::append_range(bits, row);
-  return makeBuffer(formula.type, {static_cast<int64_t>(bits.size() / 3), 3},
-                    bits);
-}
-
 static std::string print(ModuleOp module) {
   std::string text;
   llvm::raw_string_ostream(text) << module;
@@ -119,30 +75,14 @@ static void checkOnEveryDevice(const Formula &formula) {
     if (getBitWidth(formula.type) <= 16 &&
         device.flushing != Flushing::Everywhere)
       continue;
-    INFO(formula.text, " on ", getName(formula.type), " to ",
-         getName(formula.result), "; device: ", std::string(device.name));
+    INFO(describe(formula), "; device: ", std::string(device.name));
     OwnedModule owned = legalize(program, device.traits);
     CHECK(countOps(*owned.module, std::not_fn(isLowerable)) == 0);
     injectFaults(*owned.module, device);
     if (!tried.insert(print(*owned.module)).second)
       continue;
-    Bits actual = run(*owned.module, formula, rows);
-    int64_t row = std::ranges::mismatch(actual, expected).in1 - actual.begin();
-    CHECK_MESSAGE(
-        row == std::ssize(actual),
-        llvm::formatv("{0:x}, {1:x}, {2:x} gave {3:x}, not {4:x}",
-                      rows.getBits(3 * row), rows.getBits((3 * row) + 1),
-                      rows.getBits((3 * row) + 2), actual[row], expected[row])
-            .str());
+    checkResults(rows, run(*owned.module, formula, rows), expected);
   }
-}
-
-static Formula getFormula(const OpInfo &info, DataType type) {
-  unsigned arity = info.inputs.size();
-  StringRef operands = StringRef("%x, %y, %z").take_front((4 * arity) - 2);
-  bool isTest = info.outputs[0].variable == TypeVariable::None;
-  return {("%r = " + info.name + " " + operands + " : !T").str(), arity, type,
-          isTest ? DataType::Bool : type};
 }
 
 static size_t countGuards(const Formula &formula) {
@@ -152,20 +92,11 @@ static size_t countGuards(const Formula &formula) {
 }
 
 TEST_CASE("every primitive float op is exact on every device") {
-  for (const OpInfo &info : getRegistry())
-    if (info.isScalar() && info.category == Category::A &&
-        info.composition.empty() && !info.isConversion() &&
-        info.opcode != Opcode::Select)
-      for (DataType type : floatTypes)
-        if (info.supports(type))
-          checkOnEveryDevice(getFormula(info, type));
+  llvm::for_each(getOpFormulas(), checkOnEveryDevice);
 }
 
 TEST_CASE("every cast to or from a float is exact on every device") {
-  for (DataType from : getDataTypes())
-    for (DataType to : getDataTypes())
-      if (isFloat(from) || isFloat(to))
-        checkOnEveryDevice({"%r = cast %x : !T to !R", 1, from, to});
+  llvm::for_each(getCastFormulas(), checkOnEveryDevice);
 }
 
 TEST_CASE("the modelled devices do spoil an op that is left to them") {
