@@ -25,11 +25,14 @@ struct FloatSupport {
 
 struct FloatTraits {
   FloatSupport f32, f64;
+  /// The driver's compiler folds no `x + 0` or `x * 0`. If it may, the lowering
+  /// hides operands from it; the legaliser does not read this.
+  bool zeroConstants = false;
 
   /// A device that follows IEEE 754.
   static FloatTraits ieee() {
     FloatSupport all{true, true, true, true, true};
-    return {all, all};
+    return {all, all, true};
   }
 
   bool operator==(const FloatTraits &) const = default;

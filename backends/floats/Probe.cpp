@@ -21,13 +21,15 @@ using Case = const HardCase<T> &;
 
 template <typename T>
 struct Trial {
-  /// An op on %x, %y and %z, which is followed by the type.
+  /// An op on %x, %y and %z or the like, which is followed by the type.
   const char *text;
   /// How many of the three it reads.
   unsigned arity;
   /// What a wrong result refutes, unless a subnormal explains it.
   bool FloatSupport::*feature;
   T (*expect)(Case<T>);
+  /// It reads the constant %zero, and so can refute `zeroConstants` alone.
+  bool testsFolding = false;
 };
 
 template <typename T>
@@ -47,6 +49,9 @@ constexpr Trial<T> trials[] = {
      [](Case<T> c) { return static_cast<T>(c.integer); }},
     {"cast %signed : i64 to", 0, &FloatSupport::wideConversions,
      [](Case<T> c) { return static_cast<T>(static_cast<int64_t>(c.integer)); }},
+    {"add %x, %zero :", 1, nullptr, [](Case<T> c) { return c.x + 0; }, true},
+    {"mul %x, %zero :", 1, nullptr, [](Case<T> c) { return c.x * 0; }, true},
+    {"div %zero, %x :", 1, nullptr, [](Case<T> c) { return 0 / c.x; }, true},
 };
 constexpr int64_t trialCount = std::size(trials<float>);
 
@@ -73,6 +78,7 @@ static std::string writeTrials(std::string_view type, std::string_view other) {
   std::string text = llvm::formatv(R"(
 vyre.func @try_{0}(%i: index, %operands: {0}[?, ?], %integers: u64[?],
                    %results: write {0}[?, ?], %converted: write {1}[?]) {{
+  %zero = const 0.0 : {0}
   %first = const 0 : index
   %second = const 1 : index
   %third = const 2 : index
@@ -140,8 +146,8 @@ static bool isFlushable(T x) {
 }
 
 template <typename T>
-static FloatSupport grade(const Sheet<T> &sheet) {
-  FloatSupport support = FloatTraits::ieee().f32;
+static void grade(const Sheet<T> &sheet, FloatTraits &traits) {
+  FloatSupport &support = std::is_same_v<T, float> ? traits.f32 : traits.f64;
   for (auto [column, trial] : llvm::enumerate(trials<T>)) {
     bool isWrong = false;
     bool isWrongOnSubnormals = false;
@@ -154,12 +160,13 @@ static FloatSupport grade(const Sheet<T> &sheet) {
       (meetsSubnormal ? isWrongOnSubnormals : isWrong) = true;
     }
     // An instruction that is refuted is not relied on, so it may flush.
-    if (isWrong && trial.feature)
+    if (trial.testsFolding)
+      traits.zeroConstants &= !isWrong;
+    else if (isWrong && trial.feature)
       support.*trial.feature = false;
     else if (isWrongOnSubnormals)
       support.subnormals = false;
   }
-  return support;
 }
 
 template <typename T>
@@ -179,7 +186,9 @@ LLVM_ATTRIBUTE_NOINLINE static Result<FloatTraits> probe(NativeRunner run) {
   VYRE_TRY(addArguments(doubles, arguments));
   VYRE_TRY(run(program, arguments));
 
-  FloatTraits traits{grade(singles), grade(doubles)};
+  FloatTraits traits = FloatTraits::ieee();
+  grade(singles, traits);
+  grade(doubles, traits);
   // A subnormal f64 is zero as an f32, so conversions can flush only f32.
   traits.f32.subnormals &= convertsRightly(singles) && convertsRightly(doubles);
   return traits;

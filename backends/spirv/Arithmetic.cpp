@@ -117,8 +117,23 @@ static Value truncate(ModuleBuilder &b, Value x) {
   return b.make("Bitcast", x.getType(), b.apply("BitwiseOr", {whole, sign}));
 }
 
+static bool isFloatArithmetic(Operation *op) {
+  return isa_and_nonnull<arith::AddFOp, arith::SubFOp, arith::MulFOp,
+                         arith::DivFOp, math::FmaOp>(op);
+}
+
+/// Mesa's software driver folds `x + 0`, `x * 0` and `x / 0`, whatever the
+/// shader asks for. It also finds zeros that are no constants here, such as a
+/// sum in the first trip of a loop, so every operand is hidden.
+static Value hide(ModuleBuilder &b, Value x, Value secretZero) {
+  Value zero = b.resize(secretZero, x.getType().getIntOrFloatBitWidth());
+  Value bits =
+      b.apply("BitwiseOr", {b.make("Bitcast", zero.getType(), x), zero});
+  return b.make("Bitcast", x.getType(), bits);
+}
+
 Value vulkan::emitArithmetic(ModuleBuilder &b, Operation *op,
-                             ValueRange operands) {
+                             ValueRange operands, Value secretZero) {
   if (op->getNumResults() != 1)
     return nullptr;
   Type type = op->getResultTypes()[0];
@@ -142,10 +157,14 @@ Value vulkan::emitArithmetic(ModuleBuilder &b, Operation *op,
     return nullptr;
   const Instruction &instruction = found->second;
   bool isLogical = type.isInteger(1) && !instruction.logical.empty();
-  Value result = b.make(isLogical ? instruction.logical : instruction.name,
-                        type, operands);
-  if (isa<arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::DivFOp,
-          math::FmaOp>(op))
+  Values inputs(operands);
+  if (secretZero && isFloatArithmetic(op))
+    for (auto [input, source] : llvm::zip_equal(inputs, op->getOperands()))
+      if (!isFloatArithmetic(source.getDefiningOp()))
+        input = hide(b, input, secretZero);
+  Value result =
+      b.make(isLogical ? instruction.logical : instruction.name, type, inputs);
+  if (isFloatArithmetic(op))
     result.getDefiningOp()->setAttr("no_contraction", b.getUnitAttr());
   return result;
 }

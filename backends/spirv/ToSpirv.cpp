@@ -29,7 +29,7 @@ private:
   Values loadWords(uint32_t count);
   /// Returns the id of the launch's first workgroup.
   Value bindArguments();
-  void detectCutLoops(Value firstGroup);
+  void detectCutLoops(Value secretZero);
 
   Values createVariables(TypeRange types);
   Values loadAll(ValueRange variables);
@@ -51,6 +51,8 @@ private:
   unsigned position;
   vulkan::ModuleBuilder b;
   bool hasBarrier;
+  /// Hides the operands of float arithmetic, if the driver needs that.
+  Value floatMask;
   IRMapping mapping;
   Operation *unknown = nullptr;
 };
@@ -128,10 +130,8 @@ Value KernelEmitter::bindArguments() {
 /// Mesa's software driver gives a shader a budget of trips. Once that is spent,
 /// every loop silently ends after one trip. So the kernel ends with a loop of
 /// two, whose count and result the driver's compiler cannot work out.
-void KernelEmitter::detectCutLoops(Value firstGroup) {
-  Value zero = b.resize(b.apply("ShiftRightLogical",
-                                {firstGroup, b.constant(b.getI64Type(), 62)}),
-                        32);
+void KernelEmitter::detectCutLoops(Value secretZero) {
+  Value zero = b.resize(secretZero, 32);
   Value left = b.createVariable(b.getI32Type());
   Value product = b.createVariable(b.getI32Type());
   b.store(left, b.apply("IAdd", {zero, b.int32(2)}));
@@ -158,10 +158,14 @@ void KernelEmitter::detectCutLoops(Value firstGroup) {
 
 LogicalResult KernelEmitter::run(const Target &target) {
   b.usesVulkanMemoryModel = containsOp(kernel, llvm::IsaPred<sched::MmaOp>);
-  Value firstGroup = bindArguments();
+  // No launch has 2^62 workgroups, but the driver does not know that.
+  Value secretZero = b.apply("ShiftRightLogical",
+                             {bindArguments(), b.constant(b.getI64Type(), 62)});
+  if (!target.floats.zeroConstants)
+    floatMask = secretZero;
   emitRegion(kernel.getBody(), {});
   if (containsOp(kernel, llvm::IsaPred<scf::WhileOp>))
-    detectCutLoops(firstGroup);
+    detectCutLoops(secretZero);
   b.finish(kernel.getSize(), target.device);
   return unknown ? unknown->emitOpError("has no SPIR-V lowering") : success();
 }
@@ -373,8 +377,8 @@ Values KernelEmitter::emitOp(Operation *op) {
             b.apply("BitwiseOr", {high, b.resize(b.extract(words, 0), 64)})};
       })
       .Default([&](Operation *) {
-        if (Value result =
-                vulkan::emitArithmetic(b, op, get(op->getOperands())))
+        if (Value result = vulkan::emitArithmetic(b, op, get(op->getOperands()),
+                                                  floatMask))
           results = {result};
         else
           unknown = op;

@@ -9,19 +9,40 @@
 using namespace vyre;
 using namespace vyre::test;
 
+/// Probes the reference, running the probe's program as `spoil` leaves it.
+static FloatTraits probe(llvm::function_ref<void(mlir::ModuleOp)> spoil) {
+  return expectValue(probeFloats(
+      [&](const Program &program, std::span<const Buffer> arguments) {
+        OwnedModule owned = copyModule(program);
+        REQUIRE(succeeded(inlineCalls(*owned.module)));
+        spoil(*owned.module);
+        return interpret(owned.module->lookupSymbol<FuncOp>("main"), arguments);
+      }));
+}
+
 TEST_CASE("the probe finds what each modelled device gets right") {
   for (const FaultyDevice &device : getFaultyDevices()) {
     INFO(std::string(device.name));
-    FloatTraits found = expectValue(probeFloats(
-        [&](const Program &program, std::span<const Buffer> arguments) {
-          OwnedModule owned = copyModule(program);
-          REQUIRE(succeeded(inlineCalls(*owned.module)));
-          injectFaults(*owned.module, device);
-          return interpret(owned.module->lookupSymbol<FuncOp>("main"),
-                           arguments);
-        }));
+    FloatTraits found =
+        probe([&](mlir::ModuleOp module) { injectFaults(module, device); });
     CHECK((found.f32 == device.traits.f32));
     CHECK((found.f64 == device.traits.f64));
+    CHECK(found.zeroConstants);
+  }
+}
+
+TEST_CASE("the probe finds a compiler that folds x + 0 or x * 0") {
+  FloatTraits expected = FloatTraits::ieee();
+  expected.zeroConstants = false;
+  for (Opcode opcode : {Opcode::Add, Opcode::Mul}) {
+    FloatTraits found = probe([&](mlir::ModuleOp module) {
+      module.walk([&](mlir::Operation *op) {
+        if (getOpcode(op) == opcode && getConstantBits(op->getOperand(1)) == 0)
+          op->getResult(0).replaceAllUsesWith(
+              op->getOperand(opcode == Opcode::Add ? 0 : 1));
+      });
+    });
+    CHECK((found == expected));
   }
 }
 
