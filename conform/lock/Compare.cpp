@@ -70,6 +70,7 @@ Status vyre::checkLock(std::string_view text, std::string_view name,
   if (unlocked.empty())
     return {};
   std::vector<Note> notes;
+  notes.reserve(unlocked.size());
   for (const LockEntry &entry : unlocked)
     notes.push_back({"'" + entry.subject + "' has no line"});
   return describe("an op or law is not locked", name, notes,
