@@ -104,8 +104,7 @@ private:
       return Terms{addOuterValue(constant)};
     Terms operands = lookup(op->getOperands(), bindings);
     if (hasModel(info))
-      return Terms{equation.addApply(info.opcode, operands,
-                                     getDataType(op->getResult(0)))};
+      return Terms{apply(info, operands, getDataType(op->getResult(0)))};
     if (auto call = dyn_cast<CallOp>(op))
       return traceCall(getCallee(call, callees.symbols).getBody(), operands,
                        depth);
@@ -122,8 +121,8 @@ private:
     VYRE_LET(whenFalse, traceRegion(branch.getElseRegion(), bindings, depth));
     Terms results;
     for (auto [x, y] : llvm::zip_equal(whenTrue, whenFalse))
-      results.push_back(equation.addApply(Opcode::Select, {condition, x, y},
-                                          equation.terms[x].type));
+      results.push_back(apply(*lookupOp(Opcode::Select), {condition, x, y},
+                              equation.terms[x].type));
     return results;
   }
 
@@ -147,6 +146,27 @@ private:
     return terms;
   }
 
+  /// Equal terms are shared, up to the declared commutativity of an op. So the
+  /// two sides of a symmetric combiner are one term, however much arithmetic
+  /// it holds, and a solver sees that at once.
+  TermId apply(const OpInfo &info, Terms operands, DataType result) {
+    if (info.hasLaw(AlgebraicLaw::Commutative,
+                    equation.terms[operands.back()].type))
+      llvm::sort(operands);
+    auto [known, isNew] =
+        applications.try_emplace({info.opcode, result, operands});
+    if (isNew)
+      known->second = equation.addApply(info.opcode, operands, result);
+    return known->second;
+  }
+
+  TermId addConstant(DataType type, uint64_t bits) {
+    auto [known, isNew] = constants.try_emplace({type, bits});
+    if (isNew)
+      known->second = equation.addConstant(type, bits);
+    return known->second;
+  }
+
   /// A value that is the same in every run of the combiner.
   TermId addOuterValue(Value value) {
     auto [known, isNew] = outerValues.try_emplace(value);
@@ -154,7 +174,7 @@ private:
       return known->second;
     DataType type = getDataType(value);
     if (std::optional<uint64_t> bits = getConstantBits(value))
-      return known->second = equation.addConstant(type, *bits);
+      return known->second = addConstant(type, *bits);
     return known->second = equation.addVariable({nameOuterValue(value), type});
   }
 
@@ -175,6 +195,8 @@ private:
   Callees &callees;
   Equation equation;
   Bindings outerValues;
+  std::map<std::pair<DataType, uint64_t>, TermId> constants;
+  std::map<std::tuple<Opcode, DataType, Terms>, TermId> applications;
   size_t stepCount = 0;
 };
 } // namespace

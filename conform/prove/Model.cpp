@@ -139,6 +139,11 @@ static std::string expand(StringRef body, DataType type) {
 }
 
 /// The ops that take one step for each bit of `x`.
+static bool isBitByBit(Opcode opcode) {
+  return is_contained(
+      {Opcode::Popcount, Opcode::Clz, Opcode::Ctz, Opcode::BitReverse}, opcode);
+}
+
 static std::string modelBitByBit(Opcode opcode, DataType type) {
   unsigned width = getBitWidth(type);
   auto getBit = [](unsigned k) {
@@ -207,15 +212,15 @@ static std::string modelCast(DataType from, DataType to) {
 }
 
 bool prove::hasModel(const OpInfo &op) {
-  return op.isScalar() && op.category == Category::A && op.composition.empty();
+  return op.opcode == Opcode::Cast || isBitByBit(op.opcode) ||
+         findBody(integerRows, op.opcode) || findBody(floatRows, op.opcode) ||
+         findBody(bitRows, op.opcode);
 }
 
 OpModel prove::getModel(Opcode opcode, DataType type, DataType result) {
   if (opcode == Opcode::Cast)
     return {modelCast(type, result), isFloat(type), isFloat(result)};
-  if (is_contained(
-          {Opcode::Popcount, Opcode::Clz, Opcode::Ctz, Opcode::BitReverse},
-          opcode))
+  if (isBitByBit(opcode))
     return {modelBitByBit(opcode, type)};
   ArrayRef<Row> rows = isFloat(type) ? ArrayRef(floatRows) : integerRows;
   if (std::optional<StringRef> body = findBody(rows, opcode))

@@ -19,7 +19,8 @@ struct OpModel {
   bool givesFloat = false;
 };
 
-/// Whether `getModel` knows the op: a scalar primitive of category A.
+/// Whether `getModel` knows the op. No law or rule of another op is proved
+/// by a solver.
 bool hasModel(const OpInfo &op);
 
 /// `type` is T, and `result` is the result's type.

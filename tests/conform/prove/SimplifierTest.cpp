@@ -14,7 +14,16 @@ using namespace vyre;
 using namespace vyre::conform;
 using namespace vyre::prove;
 
-TEST_CASE("the folder agrees with the reference on every primitive") {
+TEST_CASE("every primitive of specification 1.0 has a model") {
+  for (const OpInfo &op : getRegistry()) {
+    CAPTURE(op.name.str());
+    if (op.since == SpecVersion{1, 0})
+      CHECK(hasModel(op) == (op.isScalar() && op.category == Category::A &&
+                             op.composition.empty()));
+  }
+}
+
+TEST_CASE("the folder agrees with the reference on every modelled op") {
   for (const OpInstance &instance : getModelledInstances()) {
     Opcode opcode = instance.op->opcode;
     if (opcode == Opcode::Sqrt)

@@ -1,12 +1,12 @@
-// RUN: vyre-conform prove %s | FileCheck %s
-// RUN: %status 1 vyre-conform prove %s --require associative | FileCheck %s --check-prefix=REQUIRE
-// RUN: %status 0 vyre-conform prove %examples/sum.mlir --require commutative
-// RUN: %status 1 vyre-conform prove %examples/sum.mlir --require associative,commutative
+// RUN: vyre-conform prove --timeout 120 %s | FileCheck %s
+// RUN: %status 1 vyre-conform prove --timeout 120 %s --require associative | FileCheck %s --check-prefix=REQUIRE
+// RUN: %status 0 vyre-conform prove --timeout 120 %examples/sum.mlir --require commutative
+// RUN: %status 1 vyre-conform prove --timeout 120 %examples/sum.mlir --require associative,commutative
 // RUN: vyre-conform prove %examples/relu.mlir | FileCheck %s --check-prefix=NONE
 // RUN: %status 2 vyre-conform prove %t.missing
 // RUN: %status 2 vyre-conform prove --require associative
 
-// REQUIRE: error: [E0502 ResultMismatch] 5 required laws are not proved
+// REQUIRE: error: [E0502 ResultMismatch] 6 required laws are not proved
 // NONE: has no combiner
 
 vyre.func @float_sum(%x: f32[%n], %start: f32) -> f32 {
@@ -60,6 +60,22 @@ vyre.func @fill_gaps(%x: read_write f32[%n]) {
     %r = select %gap, %a, %b : f32
     yield %r : f32
   } then (%i, %p) { store %p, %x[%i] : f32 }
+}
+
+// Far too much arithmetic for a solver, but symmetric.
+// CHECK-NEXT: reduce
+// CHECK-NEXT: associative: no
+// CHECK-NEXT: commutative: yes
+vyre.func @log_sum_exp(%n: index, %v: f32) -> f32 {
+  %r = reduce (%i) in (%n) init(%v : f32) { yield %v : f32 }
+  combine (%a, %b) {
+    %p = exp %a : f32
+    %q = exp %b : f32
+    %sum = add %p, %q : f32
+    %log = log %sum : f32
+    yield %log : f32
+  }
+  return %r : f32
 }
 
 // An outer constant has its value, and a parameter has any.
