@@ -56,16 +56,16 @@ private:
                  tile, left);
   }
   /// The tree of a power of two of values, in registers.
-  Values combineAll(SmallVector<Values> values);
+  Values combineAll(ArrayRef<Values> leaves);
 
   Values reduceFullBlockInLanes(Value block);
   Values reduceAnyBlockInLanes(Value block);
-  void reduceFullBlocksInTeams(Value firstBlock, Value id, ValueRange tile);
+  void reduceFullBlocksInStages(Value firstBlock, Value id);
   void reduceAnyBlockInWorkgroup(Value block, Value id, ValueRange tile);
 
-  /// On a GPU, a team of this many invocations reduces a full block.
-  static constexpr int64_t teamSize = 16;
-  static constexpr int64_t teamCount = blockSize / teamSize;
+  /// The blocks of a GPU workgroup, and so the loads that each invocation has
+  /// in flight.
+  static constexpr int64_t gpuBlocks = 16;
 
   SchedBuilder &b;
   ReduceOp reduce;
@@ -77,7 +77,8 @@ private:
 };
 } // namespace
 
-Values LevelBuilder::combineAll(SmallVector<Values> values) {
+Values LevelBuilder::combineAll(ArrayRef<Values> leaves) {
+  SmallVector<Values> values(leaves);
   for (size_t half = values.size() / 2; half != 0; half /= 2)
     for (size_t i = 0; i < half; ++i)
       values[i] = isHalving ? combine(values[i], values[i + half])
@@ -137,30 +138,57 @@ void LevelBuilder::launchOnCpu() {
       });
 }
 
-/// An invocation reduces its share of a block, which is a subtree, and then one
-/// invocation for each team reduces the team's results. A team's row of the
-/// tile is padded by one, so that those reads fall in different banks.
-void LevelBuilder::reduceFullBlocksInTeams(Value firstBlock, Value id,
-                                           ValueRange tile) {
-  constexpr int64_t share = blockSize / teamSize;
-  Value team = b.div(id, teamSize);
-  Value member = b.rem(id, teamSize);
-  Value first = b.add(b.mul(b.add(firstBlock, team), blockSize),
-                      isHalving ? member : b.mul(member, share));
-  Values positions;
-  for (int64_t i = 0; i < share; ++i)
-    positions.push_back(b.add(first, isHalving ? i * teamSize : i));
-  b.storeTuple(combineAll(source.get(positions)), tile, b.add(id, team));
+/// In each stage an invocation reduces a subtree in registers, and leaves the
+/// result in workgroup memory: 256 elements a block become 32, then 4, then 1.
+void LevelBuilder::reduceFullBlocksInStages(Value firstBlock, Value id) {
+  Values tile;
+  int64_t inputs = blockSize, pitch = blockSize;
+  for (int64_t outputs : {32, 4, 1}) {
+    // Rows are padded so that the next stage's reads fall in different banks.
+    int64_t nextPitch = outputs + std::max<int64_t>(outputs / 8, 1);
+    Values next = outputs == 1 ? Values()
+                               : b.createLocal(types, gpuBlocks * nextPitch,
+                                               /*shared=*/true);
+    int64_t share = inputs / outputs;
+    int64_t tasks = gpuBlocks * outputs;
 
-  sched::BarrierOp::create(b);
-  b.createIf(b.lt(id, teamCount), [&] {
-    Value row = b.mul(id, teamSize + 1);
-    SmallVector<Values> partials;
-    for (int64_t i = 0; i < teamSize; ++i)
-      partials.push_back(b.loadTuple(tile, b.add(row, i)));
-    b.storeTuple(combineAll(partials), results,
-                 b.add(start, b.add(firstBlock, id)));
-  });
+    auto runTasks = [&] {
+      Value member = b.rem(id, outputs);
+      Values blocks, positions;
+      for (int64_t task = 0; task < tasks; task += blockSize) {
+        blocks.push_back(b.add(b.div(id, outputs), task / outputs));
+        Value row =
+            tile.empty() ? b.add(firstBlock, blocks.back()) : blocks.back();
+        Value first =
+            b.add(b.mul(row, pitch), isHalving ? member : b.mul(member, share));
+        for (int64_t i = 0; i < share; ++i)
+          positions.push_back(b.add(first, isHalving ? i * outputs : i));
+      }
+      SmallVector<Values> elements =
+          tile.empty() ? source.get(positions)
+                       : llvm::map_to_vector<1>(positions, [&](Value position) {
+                           return b.loadTuple(tile, position);
+                         });
+      for (auto [task, block] : llvm::enumerate(blocks)) {
+        Values subtree =
+            combineAll(ArrayRef(elements).slice(task * share, share));
+        if (next.empty())
+          b.storeTuple(subtree, results,
+                       b.add(start, b.add(firstBlock, block)));
+        else
+          b.storeTuple(subtree, next, b.add(b.mul(block, nextPitch), member));
+      }
+    };
+    if (tile.empty()) {
+      runTasks();
+    } else {
+      sched::BarrierOp::create(b);
+      b.createIf(b.lt(id, tasks), runTasks);
+    }
+    tile = next;
+    inputs = outputs;
+    pitch = nextPitch;
+  }
 }
 
 void LevelBuilder::reduceAnyBlockInWorkgroup(Value block, Value id,
@@ -185,18 +213,19 @@ void LevelBuilder::reduceAnyBlockInWorkgroup(Value block, Value id,
 }
 
 void LevelBuilder::launchOnGpu() {
-  bool useTeams = canUnroll && source.isSmall;
-  int64_t blocksPerGroup = useTeams ? teamCount : 1;
+  // The stages take 656 tuples of workgroup memory.
+  bool useStages = canUnroll && source.isSmall && types.size() <= 4;
+  int64_t blocksPerGroup = useStages ? gpuBlocks : 1;
   Value blocks = b.ceilDiv(source.count, blockSize);
   Value groups = b.ceilDiv(blocks, blocksPerGroup);
   b.createLaunch(groups, b.index(1), blockSize, [&](Value group, Value id) {
-    Values tile = b.createLocal(types, blockSize + teamCount, /*shared=*/true);
-    if (!useTeams)
+    Values tile = b.createLocal(types, blockSize, /*shared=*/true);
+    if (!useStages)
       return reduceAnyBlockInWorkgroup(group, id, tile);
-    Value first = b.mul(group, teamCount);
+    Value first = b.mul(group, gpuBlocks);
     b.createIf(
         b.lt(b.sub(source.count, b.mul(first, blockSize)),
-             teamCount * blockSize),
+             gpuBlocks * blockSize),
         [&] {
           b.createFor(first, blocks, {}, [&](Value block) {
             reduceAnyBlockInWorkgroup(block, id, tile);
@@ -204,7 +233,7 @@ void LevelBuilder::launchOnGpu() {
           return Values();
         },
         [&] {
-          reduceFullBlocksInTeams(first, id, tile);
+          reduceFullBlocksInStages(first, id);
           return Values();
         });
   });

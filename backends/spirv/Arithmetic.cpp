@@ -144,8 +144,9 @@ Value vulkan::emitArithmetic(ModuleBuilder &b, Operation *op,
     return countBits(b, operands[0], !isa<math::CtPopOp>(op));
   if (isa<math::TruncOp>(op))
     return truncate(b, operands[0]);
-  if (key == "uno" && operands[0] == operands[1])
-    return b.make("IsNan", type, operands[0]);
+  if (key == "uno")
+    return b.apply("LogicalOr", {b.make("IsNan", type, operands[0]),
+                                 b.make("IsNan", type, operands[1])});
   if (isa<arith::ExtUIOp>(op) && operands[0].getType().isInteger(1))
     return b.apply("Select",
                    {operands[0], b.constant(type, 1), b.constant(type, 0)});
