@@ -53,7 +53,9 @@ static void record(SchedBuilder &b, Value cell, Value site) {
 
 /// Runs `op` only while the cell is clear; its results are otherwise zeros.
 static void guard(Operation *op, Value cell) {
+  // The builder cannot insert before an op that is about to move.
   SchedBuilder b(op);
+  b.setInsertionPointAfter(op);
   Values zeros = b.getZeros(op->getResultTypes());
   Values results = b.createIfOr(
       isClear(b, cell),
