@@ -75,6 +75,13 @@ TEST_CASE("no backend folds a special constant or a repeated operand") {
              "carry(%s = %k : !T) { %t = add %s, %x : !T  yield %t : !T }",
          })
       formulas.push_back({text, 2, type});
+    for (const char *one : {"1.0", "-1.0"})
+      for (const char *zero : {"0.0", "-0.0"})
+        formulas.push_back(
+            {llvm::formatv("%a = const {0} : !T  %b = const {1} : !T "
+                           "%t = lt %x, %y : !T  %r = select %t, %a, %b : !T",
+                           one, zero),
+             2, type});
   }
   checkOnEveryBackend(formulas);
 }
