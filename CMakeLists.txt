@@ -23,7 +23,6 @@ add_subdirectory(ir)
 add_subdirectory(backends)
 add_subdirectory(conform)
 add_subdirectory(tools)
-add_subdirectory(tools/vyre-conform)
 
 if(VYRE_BUILD_TESTS)
   enable_testing()

@@ -124,6 +124,9 @@ private:
     if (info.isConversion()) {
       result = consume("<T>") ? t : u;
       consume("<U>");
+      for (DataType named : getDataTypes())
+        if (consume("<" + std::string(getName(named)) + ">"))
+          result = named;
       if (!info.supports(result))
         return fail("'" + info.name + "' lacks its result type");
     }

@@ -87,7 +87,9 @@ Result<Answer> Worker::answer(const std::string &line) {
   VYRE_LET(request, decodeRequest(line));
   if (!backend) {
     VYRE_LET(oracle, openBackend("reference"));
-    VYRE_LET(opened, openBackend(options.backend, options.device));
+    VYRE_LET(opened, options.open
+                         ? options.open(options.device)
+                         : openBackend(options.backend, options.device));
     reference = std::move(oracle);
     backend = std::move(opened);
   }
@@ -175,8 +177,12 @@ void Runner::settle(const Request &request, const Result<std::string> &line) {
 
 Status Runner::openDevice(Report &report) {
   VYRE_TRY(pool.submit(0, encode(Request())));
-  VYRE_LET(line, pool.wait().answer);
-  VYRE_LET(answer, decodeAnswer(line));
+  Result<std::string> line = pool.wait().answer;
+  if (!line)
+    return Error{ErrorCode::DeviceFault,
+                 "backend '" + options.backend +
+                     "' did not open: " + line.error().message};
+  VYRE_LET(answer, decodeAnswer(*line));
   report.device = answer.device;
   report.driver = answer.driver;
   return {};

@@ -20,6 +20,8 @@ struct RunOptions {
   SuiteOptions suite = {};
   /// A registered backend; "reference" must be registered too.
   std::string backend = {};
+  /// If set, opens the backend in place of the registry.
+  BackendFactory open = nullptr;
   DeviceOptions device = {};
   /// Worker processes; 0 for a few, by the number of processors.
   unsigned jobs = 0;

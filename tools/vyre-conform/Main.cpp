@@ -3,6 +3,7 @@
 #include "conform/reference/Reference.h"
 #include "tools/vyre-conform/Commands.h"
 #include "tools/vyre-conform/FuzzCommand.h"
+#include "tools/vyre-conform/MutateCommand.h"
 #include "tools/vyre-conform/ProveCommand.h"
 #include "tools/vyre-conform/SpecCommands.h"
 
@@ -207,6 +208,16 @@ int main(int argc, char **argv) {
              [&] { return matrixCommand(paths); })
       .add_option("CERTIFICATE", paths)
       ->required();
+
+  MutateRequest mutation;
+  CLI::App &mutate =
+      addCommand(app, action, "mutate",
+                 "Put faults into real backends, and expect each to be caught",
+                 [&] { return mutateCommand(mutation); });
+  mutate.add_option("--backend", mutation.backend,
+                    "Only this backend's faults");
+  mutate.add_option("--fault", mutation.faults, "Only these faults")
+      ->delimiter(',');
 
   LockOptions lock;
   addLockOptions(addCommand(app, action, "lock",
