@@ -117,52 +117,19 @@ static Value truncate(ModuleBuilder &b, Value x) {
   return b.make("Bitcast", x.getType(), b.apply("BitwiseOr", {whole, sign}));
 }
 
-static bool isFloatArithmetic(Operation *op) {
+bool vulkan::isFloatArithmetic(Operation *op) {
   return isa_and_nonnull<arith::AddFOp, arith::SubFOp, arith::MulFOp,
                          arith::DivFOp, math::FmaOp>(op);
 }
 
-/// Mesa's software driver folds `x + 0`, `x * 0` and `x / 0`, whatever the
-/// shader asks for. It also finds zeros that are no constants here, such as a
-/// sum in the first trip of a loop, so every operand is hidden.
-static Value hide(ModuleBuilder &b, Value x, Value secretZero) {
-  Value zero = b.resize(secretZero, x.getType().getIntOrFloatBitWidth());
-  if (x.getType() == zero.getType())
-    return b.apply("BitwiseOr", {x, zero});
-  Value bits =
-      b.apply("BitwiseOr", {b.make("Bitcast", zero.getType(), x), zero});
-  return b.make("Bitcast", x.getType(), bits);
-}
-
-/// That driver also turns a choice between 1.0 or -1.0 and a zero into a
-/// conversion of the condition, which loses the zero's sign. It goes by the
-/// bits, so integers are not safe either.
-static bool hasBitsOfOne(TypedAttr constant) {
-  auto real = dyn_cast<FloatAttr>(constant);
-  APInt bits = real ? real.getValue().bitcastToAPInt()
-                    : cast<IntegerAttr>(constant).getValue();
-  bits.clearSignBit();
-  return llvm::any_of(ArrayRef{&APFloat::IEEEhalf(), &APFloat::IEEEsingle(),
-                               &APFloat::IEEEdouble()},
-                      [&](const llvm::fltSemantics *format) {
-                        APInt one = APFloat::getOne(*format).bitcastToAPInt();
-                        return one.getBitWidth() == bits.getBitWidth() &&
-                               one == bits;
-                      });
-}
-
 Value vulkan::emitArithmetic(ModuleBuilder &b, Operation *op,
-                             ValueRange operands, Value secretZero) {
+                             ValueRange operands) {
   if (op->getNumResults() != 1)
     return nullptr;
   Type type = op->getResultTypes()[0];
   StringRef key = getKey(op);
-  if (auto constant = dyn_cast<arith::ConstantOp>(op)) {
-    Value value = b.constant(constant.getValue());
-    return secretZero && hasBitsOfOne(constant.getValue())
-               ? hide(b, value, secretZero)
-               : value;
-  }
+  if (auto constant = dyn_cast<arith::ConstantOp>(op))
+    return b.constant(constant.getValue());
   if (isa<math::CtPopOp, math::CountLeadingZerosOp>(op))
     return countBits(b, operands[0], !isa<math::CtPopOp>(op));
   if (isa<math::TruncOp>(op))
@@ -181,13 +148,8 @@ Value vulkan::emitArithmetic(ModuleBuilder &b, Operation *op,
     return nullptr;
   const Instruction &instruction = found->second;
   bool isLogical = type.isInteger(1) && !instruction.logical.empty();
-  Values inputs(operands);
-  if (secretZero && isFloatArithmetic(op))
-    for (auto [input, source] : llvm::zip_equal(inputs, op->getOperands()))
-      if (!isFloatArithmetic(source.getDefiningOp()))
-        input = hide(b, input, secretZero);
-  Value result =
-      b.make(isLogical ? instruction.logical : instruction.name, type, inputs);
+  Value result = b.make(isLogical ? instruction.logical : instruction.name,
+                        type, operands);
   if (isFloatArithmetic(op))
     result.getDefiningOp()->setAttr("no_contraction", b.getUnitAttr());
   return result;

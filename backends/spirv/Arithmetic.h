@@ -7,11 +7,11 @@ namespace vyre::vulkan {
 
 /// Emits one of the `arith` and `math` ops that `lowerKernels` uses, or an
 /// approximation. Returns null for any other op.
-///
-/// `secretZero` is null, or an `i64` that the driver cannot know to be zero.
-/// With it, the driver cannot know any operand of float arithmetic either.
 mlir::Value emitArithmetic(ModuleBuilder &b, mlir::Operation *op,
-                           mlir::ValueRange operands, mlir::Value secretZero);
+                           mlir::ValueRange operands);
+
+/// An op that a driver might contract or fold.
+bool isFloatArithmetic(mlir::Operation *op);
 
 } // namespace vyre::vulkan
 

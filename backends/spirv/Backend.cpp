@@ -55,15 +55,17 @@ class SpirvKind : public BackendKind {
 
   std::vector<NamedPass>
   getLoweringPasses(const Target &target) const override {
-    return {
-        {"conceal", "Hide what drivers miscompile", vulkan::concealFromDriver},
-        {"to-spirv", "Turn kernels into SPIR-V modules",
-         [target](mlir::ModuleOp module) {
-           return vulkan::lowerToSpirv(module, target);
-         },
-         [](mlir::DialectRegistry &registry) {
-           registry.insert<mlir::spirv::SPIRVDialect>();
-         }}};
+    return {{"conceal", "Hide what drivers miscompile",
+             [target](mlir::ModuleOp module) {
+               return vulkan::concealFromDriver(module, target);
+             }},
+            {"to-spirv", "Turn kernels into SPIR-V modules",
+             [target](mlir::ModuleOp module) {
+               return vulkan::lowerToSpirv(module, target);
+             },
+             [](mlir::DialectRegistry &registry) {
+               registry.insert<mlir::spirv::SPIRVDialect>();
+             }}};
   }
 
   Status emit(mlir::ModuleOp module, const Target &,

@@ -3,6 +3,7 @@
 // zero that it does not know to be zero.
 
 #include "backends/schedule/Sched.h"
+#include "backends/spirv/Arithmetic.h"
 #include "backends/spirv/Spirv.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -33,19 +34,52 @@ static bool isWideUnsignedTest(OpOperand &use) {
 }
 
 /// And it quiets a constant that is a signalling NaN.
-static std::optional<APInt> getSignallingBits(Value value) {
+static bool isSignallingNan(OpOperand &use) {
   APFloat constant(0.0);
-  if (matchPattern(value, m_ConstantFloat(&constant)) && constant.isSignaling())
-    return constant.bitcastToAPInt();
-  return std::nullopt;
+  return matchPattern(use.get(), m_ConstantFloat(&constant)) &&
+         constant.isSignaling();
 }
 
-static void concealIn(sched::KernelOp kernel) {
+/// Mesa's software driver folds `x + 0`, `x * 0` and `x / 0`, whatever the
+/// shader asks for. It also finds zeros that are no constants here, such as a
+/// sum in the first trip of a loop.
+static bool mayBeFoldedZero(OpOperand &use) {
+  return vulkan::isFloatArithmetic(use.getOwner()) &&
+         !vulkan::isFloatArithmetic(use.get().getDefiningOp());
+}
+
+static std::optional<APInt> getBits(Value value) {
+  APFloat real(0.0);
+  APInt integer;
+  if (matchPattern(value, m_ConstantFloat(&real)))
+    return real.bitcastToAPInt();
+  return matchPattern(value, m_ConstantInt(&integer)) ? std::optional(integer)
+                                                      : std::nullopt;
+}
+
+/// It also turns a choice between 1.0 or -1.0 and a zero into a conversion of
+/// the condition, which loses the zero's sign. It goes by the bits, so integers
+/// are not safe either.
+static bool hasBitsOfOne(OpOperand &use) {
+  std::optional<APInt> bits = getBits(use.get());
+  if (!bits)
+    return false;
+  bits->clearSignBit();
+  return llvm::any_of(ArrayRef{&APFloat::IEEEhalf(), &APFloat::IEEEsingle(),
+                               &APFloat::IEEEdouble()},
+                      [&](const llvm::fltSemantics *format) {
+                        APInt one = APFloat::getOne(*format).bitcastToAPInt();
+                        return one.getBitWidth() == bits->getBitWidth() &&
+                               one == *bits;
+                      });
+}
+
+static void concealIn(sched::KernelOp kernel, bool foldsZeros) {
   SmallVector<OpOperand *> uses;
   kernel.getBody().walk([&](Operation *op) {
     for (OpOperand &use : op->getOpOperands())
-      if (isSignMask(use) || isWideUnsignedTest(use) ||
-          getSignallingBits(use.get()))
+      if (isSignMask(use) || isWideUnsignedTest(use) || isSignallingNan(use) ||
+          (foldsZeros && (mayBeFoldedZero(use) || hasBitsOfOne(use))))
         uses.push_back(&use);
   });
   if (uses.empty())
@@ -54,26 +88,31 @@ static void concealIn(sched::KernelOp kernel) {
   // No launch has 2^62 workgroups.
   auto b = ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(),
                                               &kernel.getBody().front());
-  Value zero64 = arith::ShRUIOp::create(
+  llvm::SmallDenseMap<unsigned, Value> zeros;
+  Value zero = zeros[64] = arith::ShRUIOp::create(
       b, kernel.getGroupId(),
       arith::ConstantOp::create(b, b.getI64IntegerAttr(62)));
-  Value zero32 = arith::TruncIOp::create(b, b.getI32Type(), zero64);
+  for (unsigned width : {16, 32})
+    zeros[width] = arith::TruncIOp::create(b, b.getIntegerType(width), zero);
 
   for (OpOperand *use : uses) {
     b.setInsertionPoint(use->getOwner());
     Value value = use->get();
     Type type = value.getType();
-    Value zero = type.getIntOrFloatBitWidth() == 32 ? zero32 : zero64;
-    if (std::optional<APInt> bits = getSignallingBits(value))
+    zero = zeros[type.getIntOrFloatBitWidth()];
+    if (std::optional<APInt> bits = getBits(value))
       value =
           arith::ConstantOp::create(b, b.getIntegerAttr(zero.getType(), *bits));
+    else if (isa<FloatType>(type))
+      value = arith::BitcastOp::create(b, zero.getType(), value);
     value = arith::XOrIOp::create(b, value, zero);
     use->set(isa<FloatType>(type) ? arith::BitcastOp::create(b, type, value)
                                   : value);
   }
 }
 
-LogicalResult vulkan::concealFromDriver(ModuleOp module) {
-  module.walk(concealIn);
+LogicalResult vulkan::concealFromDriver(ModuleOp module, const Target &target) {
+  for (sched::KernelOp kernel : module.getOps<sched::KernelOp>())
+    concealIn(kernel, !target.floats.zeroConstants);
   return success();
 }

@@ -7,7 +7,8 @@
 namespace vyre::vulkan {
 
 /// Hides from the driver's compiler the patterns that it would miscompile.
-mlir::LogicalResult concealFromDriver(mlir::ModuleOp module);
+mlir::LogicalResult concealFromDriver(mlir::ModuleOp module,
+                                      const Target &target);
 
 /// Replaces each kernel by a `spirv.module` of the same name, laid out as
 /// `plan::SpirvKernel` says.

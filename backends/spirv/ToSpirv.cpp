@@ -51,8 +51,7 @@ private:
   unsigned position;
   vulkan::ModuleBuilder b;
   bool hasBarrier;
-  /// Hides the operands of float arithmetic, if the driver needs that.
-  Value floatMask;
+
   IRMapping mapping;
   Operation *unknown = nullptr;
 };
@@ -161,8 +160,7 @@ LogicalResult KernelEmitter::run(const Target &target) {
   // No launch has 2^62 workgroups, but the driver does not know that.
   Value secretZero = b.apply("ShiftRightLogical",
                              {bindArguments(), b.constant(b.getI64Type(), 62)});
-  if (!target.floats.zeroConstants)
-    floatMask = secretZero;
+
   emitRegion(kernel.getBody(), {});
   if (containsOp(kernel, llvm::IsaPred<scf::WhileOp>))
     detectCutLoops(secretZero);
@@ -377,8 +375,8 @@ Values KernelEmitter::emitOp(Operation *op) {
             b.apply("BitwiseOr", {high, b.resize(b.extract(words, 0), 64)})};
       })
       .Default([&](Operation *) {
-        if (Value result = vulkan::emitArithmetic(b, op, get(op->getOperands()),
-                                                  floatMask))
+        if (Value result =
+                vulkan::emitArithmetic(b, op, get(op->getOperands())))
           results = {result};
         else
           unknown = op;
