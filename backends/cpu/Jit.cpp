@@ -10,6 +10,13 @@
 using namespace llvm;
 using namespace vyre;
 
+/// The schedule has made the large decisions, and what is left takes a quarter
+/// of the time of -O2.
+static constexpr StringLiteral pipeline =
+    "always-inline,function(sroa,early-cse<memssa>,simplifycfg,"
+    "instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),"
+    "loop(indvars,loop-idiom,loop-deletion),simplifycfg,adce)";
+
 template <typename T>
 static Result<T> toResult(Expected<T> expected) {
   if (!expected)
@@ -80,7 +87,7 @@ Status cpu::compileKernels(mlir::ModuleOp module, plan::Plan &plan) {
   VYRE_LET(code, translateKernels(module, *machine, *context));
   for (const plan::Kernel &kernel : plan.kernels)
     addEntryPoint(*code->getFunction(kernel.name));
-  optimizeKernels(*code, *machine);
+  VYRE_TRY(optimizeKernels(*code, *machine, pipeline));
 
   VYRE_LET(jit, toResult(orc::LLJITBuilder()
                              .setJITTargetMachineBuilder(host)

@@ -26,7 +26,8 @@ vyre::translateKernels(mlir::ModuleOp module, llvm::TargetMachine &machine,
   return translated;
 }
 
-void vyre::optimizeKernels(llvm::Module &module, llvm::TargetMachine &machine) {
+Status vyre::optimizeKernels(llvm::Module &module, llvm::TargetMachine &machine,
+                             llvm::StringRef pipeline) {
   // The schedule has already chosen what runs in vector lanes.
   llvm::PipelineTuningOptions tuning;
   tuning.LoopVectorization = false;
@@ -43,6 +44,9 @@ void vyre::optimizeKernels(llvm::Module &module, llvm::TargetMachine &machine) {
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
-  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
-      .run(module, modules);
+  llvm::ModulePassManager passes;
+  if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
+    return Error{ErrorCode::Internal, toString(std::move(error))};
+  passes.run(module, modules);
+  return {};
 }

@@ -20,7 +20,9 @@ Result<std::unique_ptr<llvm::Module>>
 translateKernels(mlir::ModuleOp module, llvm::TargetMachine &machine,
                  llvm::LLVMContext &context);
 
-void optimizeKernels(llvm::Module &module, llvm::TargetMachine &machine);
+/// `pipeline` is in the syntax of `opt -passes`.
+Status optimizeKernels(llvm::Module &module, llvm::TargetMachine &machine,
+                       llvm::StringRef pipeline);
 
 } // namespace vyre
 

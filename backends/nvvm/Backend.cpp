@@ -82,7 +82,7 @@ class NvvmKind : public BackendKind {
     VYRE_LET(machine, createMachine(target.device));
     llvm::LLVMContext context;
     VYRE_LET(code, translateKernels(module, *machine, context));
-    optimizeKernels(*code, *machine);
+    VYRE_TRY(optimizeKernels(*code, *machine, "default<O2>"));
 
     llvm::SmallString<0> ptx;
     {
