@@ -6,8 +6,43 @@
 #include "ir/core/Try.h"
 
 #include "mlir/Parser/Parser.h"
+#include "llvm/Support/Regex.h"
 
 using namespace vyre;
+
+/// MLIR's parser speaks of its own syntax and types; this says it in vyre's.
+static Error reword(Error error) {
+  static constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral>
+      rewrites[] = {
+          {"use of value '(.*)' expects different type than prior uses: '(.*)' "
+           "vs '(.*)'",
+           "\\1 is used as \\2, but is \\3"},
+          {"!vyre\\.buffer<([a-z0-9]+), ([0-9]+)>", "a rank-\\2 buffer of \\1"},
+          {" ui([0-9]+)", " u\\1"},
+          {" i1($|,)", " bool\\1"},
+          {"^expected SSA operand$",
+           "expected a %value; a number needs a 'const' of its own"},
+          {"^expected operation name in quotes$",
+           "expected an op, or a closing '}'"},
+          {"^use of undeclared SSA value name$",
+           "this value is not defined here"},
+          {"^(custom op 'func' is unknown|Dialect `func' not found).*",
+           "a function starts with 'vyre.func'"},
+          {"^custom op '([^']*)' is unknown.*", "there is no op '\\1'"},
+          {"^Dialect `.* custom op '([^']*)'.*", "there is no op '\\1'"},
+          {"^custom op ", ""}};
+  for (auto [pattern, replacement] : rewrites)
+    // A message names at most two types.
+    for (int round = 0; round < 2; ++round)
+      error.message = llvm::Regex(pattern).sub(replacement, error.message);
+  std::erase_if(error.notes, [](const Note &note) {
+    return note.message.starts_with("Available dialects");
+  });
+  for (Note &note : error.notes)
+    if (note.message == "prior use here")
+      note.message = "it has that type here";
+  return error;
+}
 
 Result<Program> vyre::parseText(std::string_view text, std::string_view name) {
   llvm::StringRef source = text;
@@ -28,7 +63,7 @@ Result<Program> vyre::parseText(std::string_view text, std::string_view name) {
         mlir::ParserConfig(parsed.context.get(), /*verifyAfterParse=*/false),
         name);
     if (!parsed.module)
-      return diagnostics.takeError(ErrorCode::SyntaxError);
+      return reword(diagnostics.takeError(ErrorCode::SyntaxError));
   }
   return createProgram(*parsed.module);
 }
