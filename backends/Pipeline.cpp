@@ -19,7 +19,7 @@ bool vyre::shouldVerifyStages() {
 }
 
 std::vector<NamedPass> BackendKind::getPipeline(const Target &target) const {
-  auto shared = [](StringRef step, StringRef description, auto run) {
+  auto shared = [](StringRef step, StringRef description, const auto &run) {
     return NamedPass{("vyre-" + step).str(), description.str(), run,
                      addKernelDialects};
   };

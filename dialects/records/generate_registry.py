@@ -6,6 +6,7 @@ output of `llvm-tblgen --dump-json All.td`.
 
 import json
 import sys
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +19,10 @@ class Records:
     def __init__(self, path: Path) -> None:
         self.all: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
         names = self.all["!instanceof"]["Vyre_Op"]
-        self.ops: list[Record] = sorted(
-            (self.all[name] for name in names), key=lambda op: op["id"]
-        )
-        for first, second in zip(self.ops, self.ops[1:]):
+        self.ops: list[Record] = sorted((self.all[name] for name in names), key=lambda op: op["id"])
+        for first, second in pairwise(self.ops):
             if first["id"] == second["id"]:
-                sys.exit(
-                    f"'{first['opName']}' and '{second['opName']}' share the id {first['id']}"
-                )
+                sys.exit(f"'{first['opName']}' and '{second['opName']}' share the id {first['id']}")
 
     def resolve(self, op: Record, field: str) -> list[Record]:
         return [self.all[item["def"]] for item in op.get(field, [])]

@@ -162,7 +162,7 @@ ParseResult syntax::convertLiteral(Parser &parser, StringRef text, Type type,
                                    uint64_t &bits) {
   Result<uint64_t> parsed = parseLiteral(text, getDataType(type));
   if (!parsed)
-    return parser.emitError(SMLoc::getFromPointer(text.data()),
+    return parser.emitError(SMLoc::getFromPointer(text.begin()),
                             parsed.error().message);
   bits = *parsed;
   return success();
