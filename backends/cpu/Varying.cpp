@@ -15,7 +15,10 @@ llvm::DenseSet<Value> cpu::findVarying(Region &lanes) {
         pending.push_back(value);
   };
   add(lanes.getArguments());
-  lanes.walk([&](sched::LocalOp local) { add(local.getResult()); });
+  lanes.walk([&](Operation *op) {
+    if (isa<sched::LocalOp, sched::AtomicOp>(op))
+      add(op->getResults());
+  });
 
   while (!pending.empty())
     for (OpOperand &use : pending.pop_back_val().getUses()) {

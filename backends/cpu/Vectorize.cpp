@@ -58,6 +58,7 @@ private:
   Value getOffset(Value buffer, Value offset);
   Value emitLoad(sched::LoadOp load);
   void emitStore(sched::StoreOp store);
+  Value emitAtomic(sched::AtomicOp atomic);
 
   LoopBuilder &b;
   Region &body;
@@ -182,7 +183,7 @@ Values Widener::emitIf(scf::IfOp branch) {
   // A few masked ops cost less than a test for whether any lane wants them.
   auto isMaskable = [&](Operation &op) {
     if (!isa<sched::LoadOp, sched::StoreOp>(op))
-      return op.getNumRegions() == 0;
+      return op.getNumRegions() == 0 && !isa<sched::AtomicOp>(op);
     return llvm::any_of(op.getOperands(), [&](Value operand) {
       return varying.contains(operand);
     });
@@ -288,11 +289,38 @@ void Widener::emitStore(sched::StoreOp store) {
                          get(store.getBuffer()), offset, lanes);
 }
 
+/// One active lane at a time.
+Value Widener::emitAtomic(sched::AtomicOp atomic) {
+  Type type = getVectorType(atomic.getType());
+  auto emitLane = [&](Value lane, ValueRange results) {
+    auto extract = [&](Value value) -> Value {
+      return isa<VectorType>(value.getType())
+                 ? LLVM::ExtractElementOp::create(b, value, lane)
+                 : value;
+    };
+    auto update = [&] {
+      Values operands =
+          llvm::map_to_vector(atomic->getOperands(), [&](Value operand) {
+            return extract(get(operand));
+          });
+      Value old = b.copyOp(atomic, operands, atomic.getType())->getResult(0);
+      return Values{LLVM::InsertElementOp::create(b, results[0], old, lane)};
+    };
+    return mask ? b.createIf(extract(mask), type, update,
+                             [&] { return Values(results); })
+                : update();
+  };
+  return b.createCountedLoop(b.getInt64(0), b.getInt64(width), 1,
+                             getZeros(type), emitLane)[0];
+}
+
 Values Widener::emitOp(Operation *op) {
   if (auto branch = dyn_cast<scf::IfOp>(op))
     return emitIf(branch);
   if (auto loop = dyn_cast<scf::WhileOp>(op))
     return emitWhile(loop);
+  if (auto atomic = dyn_cast<sched::AtomicOp>(op))
+    return {emitAtomic(atomic)};
   if (auto local = dyn_cast<sched::LocalOp>(op))
     return {sched::LocalOp::create(b, local.getType(), local.getCount() * width,
                                    false)};
@@ -317,11 +345,11 @@ void Widener::emit(Value first, Value end) {
 static void vectorizeLanes(sched::LanesOp lanes, int64_t width) {
   Region &body = lanes.getBody();
   uint64_t opCount = 0, privateCount = 0;
-  bool hasLoop = false, isSerial = lanes.getSerial();
+  bool hasLoop = false;
   body.walk([&](Operation *op) {
     ++opCount;
     hasLoop |= isa<scf::WhileOp>(op);
-    isSerial |= isa<sched::AtomicOp>(op);
+
     if (auto local = dyn_cast<sched::LocalOp>(op))
       privateCount += local.getCount();
   });
@@ -341,7 +369,7 @@ static void vectorizeLanes(sched::LanesOp lanes, int64_t width) {
                         });
   };
   // Each lane needs its own private memory, all of it on the thread's stack.
-  if (isSerial || width <= 1 || privateCount > 1024) {
+  if (lanes.getSerial() || width <= 1 || privateCount > 1024) {
     loop(count, 1, [&](Value iteration) {
       IRMapping mapping;
       mapping.map(body.getArgument(0), iteration);

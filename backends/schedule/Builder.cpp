@@ -20,12 +20,16 @@ Values SchedBuilder::getZeros(TypeRange types) {
 }
 
 Value SchedBuilder::getVolume(ValueRange extents) {
-  Value volume;
-  for (Value extent : extents) {
+  if (extents.empty())
+    return index(1);
+  Value volume = clampSize(*this, extents[0]);
+  for (Value extent : extents.drop_front()) {
     Value size = clampSize(*this, extent);
-    volume = volume ? mul(volume, size) : size;
+    Value ceiling = index(int64_t{1} << 62);
+    volume = select(gt(volume, div(ceiling, max(size, 1))),
+                    select(eq(size, 0), size, ceiling), mul(volume, size));
   }
-  return volume ? volume : index(1);
+  return volume;
 }
 
 Value SchedBuilder::linearize(ValueRange indices, ValueRange extents) {

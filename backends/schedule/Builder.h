@@ -42,7 +42,8 @@ public:
   Value isWithin(Value x, Value size);
   Values getZeros(mlir::TypeRange types);
 
-  /// The number of indices in a box.
+  /// The number of indices in a box. A product stops at 2^62, which no run
+  /// reaches and no memory holds.
   Value getVolume(ValueRange extents);
   /// Between an index in a box and its row-major position.
   Value linearize(ValueRange indices, ValueRange extents);

@@ -31,15 +31,16 @@ static void decomposeContract(ContractOp contract) {
       return getCombine(b, contract.getCombiner())(left, right);
     return perResult([&](size_t i) { return b.add(left[i], right[i]); });
   };
-  auto start = [&](ValueRange indices) {
-    Values term = b.inlineRegion(contract.getBody(), indices);
+  auto getTerm = [&](ValueRange indices) {
+    return b.inlineRegion(contract.getBody(), indices);
+  };
+  auto start = [&](ValueRange term) -> Values {
     if (!contract.isFused())
       return term;
     return perResult(
         [&](size_t i) { return b.mul(term[2 * i], term[2 * i + 1]); });
   };
-  auto step = [&](ValueRange indices, ValueRange sums) {
-    Values term = b.inlineRegion(contract.getBody(), indices);
+  auto step = [&](ValueRange term, ValueRange sums) {
     if (!contract.isFused())
       return combine(sums, term);
     return perResult([&](size_t i) {
@@ -53,7 +54,10 @@ static void decomposeContract(ContractOp contract) {
       emitRemark(contract.getLoc(), "this 'contract' is sequential and stands "
                                     "in no 'map', so it runs serially");
     return replaceOp(contract,
-                     b.createLoopNest(extents, contract.getInits(), step));
+                     b.createLoopNest(extents, contract.getInits(),
+                                      [&](ValueRange indices, ValueRange sums) {
+                                        return step(getTerm(indices), sums);
+                                      }));
   }
 
   Value total = b.getVolume(extents);
@@ -64,10 +68,14 @@ static void decomposeContract(ContractOp contract) {
   b.fillRegion(reduce.getBody(), b.getIndexType(), [&](ValueRange block) {
     Value first = b.mul(block[0], accumulationBlockSize);
     Value end = b.add(first, b.min(b.sub(total, first), accumulationBlockSize));
-    return b.createFor(b.add(first, 1), end, {},
-                       start(b.delinearize(first, extents)),
+    // The first term is not peeled off, which would double nested bodies.
+    return b.createFor(first, end, {}, contract.getInits(),
                        [&](Value position, ValueRange sums) {
-                         return step(b.delinearize(position, extents), sums);
+                         Values term =
+                             getTerm(b.delinearize(position, extents));
+                         return b.createIf(
+                             b.eq(position, first), [&] { return start(term); },
+                             [&] { return step(term, sums); });
                        });
   });
   llvm::append_range(types, contract.getResultTypes());

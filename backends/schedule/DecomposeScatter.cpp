@@ -1,5 +1,6 @@
 #include "backends/schedule/Decompose.h"
 
+#include "backends/schedule/Bounds.h"
 #include "dialects/Sizes.h"
 
 using namespace mlir;
@@ -15,10 +16,15 @@ public:
 
   void runAtomically(ArrayRef<Opcode> atomics);
   void runSerially();
-  void runBlocksInParallel();
+  void runBlocks();
   void runBlocksPerElement();
 
 private:
+  void runBlocksInParallel();
+  void runBlocksInTurn();
+  /// Combines the tree of `count` blocks, if there are any, into an element.
+  void addTree(ValueRange position, TreeStack &stack, Value count);
+
   using Accept = function_ref<void(ValueRange position, ValueRange term)>;
   /// Evaluates a source, and calls `accept` if its position is in bounds.
   void withTerm(ValueRange source, Accept accept);
@@ -58,8 +64,8 @@ void ScatterLowering::withTerm(ValueRange source, Accept accept) {
   Values yielded = b.inlineRegion(scatter.getBody(), source);
   ValueRange position = ValueRange(yielded).take_front(sizes.size());
   Value inBounds = b.boolean(true);
-  for (auto [index, size] : llvm::zip_equal(position, sizes))
-    inBounds = b.bitAnd(inBounds, b.isWithin(index, size));
+  for (Value destination : destinations)
+    inBounds = b.bitAnd(inBounds, isInBounds(b, destination, position));
   b.createIf(inBounds, [&] {
     accept(position, ValueRange(yielded).drop_front(sizes.size()));
   });
@@ -148,6 +154,11 @@ void ScatterLowering::finishElement(ValueRange position, ValueRange sums,
             },
             seen);
       })[0];
+  addTree(position, stack, count);
+}
+
+void ScatterLowering::addTree(ValueRange position, TreeStack &stack,
+                              Value count) {
   b.createIf(b.gt(count, 0), [&] {
     Values old = loadElements(b, destinations, position);
     storeElements(b, combine(old, stack.fold(count)), destinations, position);
@@ -157,7 +168,7 @@ void ScatterLowering::finishElement(ValueRange position, ValueRange sums,
 /// Each block accumulates into a copy of the destinations of its own.
 void ScatterLowering::runBlocksInParallel() {
   Value volume = b.getVolume(sizes);
-  Value count = b.mul(blocks, volume);
+  Value count = b.getVolume({blocks, volume});
   Values sums = b.createScratch(types, count);
   Value present = AllocOp::create(b, BufferType::get(b.getI1Type(), 1), count);
   auto getOffset = [&](Value block, ValueRange position) {
@@ -174,6 +185,66 @@ void ScatterLowering::runBlocksInParallel() {
     finishElement(position, sums, present,
                   [&](Value block) { return getOffset(block, position); });
   });
+}
+
+/// One invocation takes the blocks in turn. It lists the elements that a block
+/// touches, and pushes their sums onto a stack that each element has.
+void ScatterLowering::runBlocksInTurn() {
+  auto combineTuples = getCombine(b, scatter.getCombiner());
+  Value zero = b.index(0);
+  Value volume = b.getVolume(sizes);
+  Value levels = b.sub(b.index(64), b.apply(Opcode::Clz, blocks));
+  Values slots = b.createScratch(types, b.getVolume({volume, levels}));
+  Values sums = b.createScratch(types, volume);
+  Value present = AllocOp::create(b, BufferType::get(b.getI1Type(), 1), volume);
+  Value counts =
+      AllocOp::create(b, BufferType::get(b.getIndexType(), 1), volume);
+  // Element 0 is the length of the list after it.
+  Value touched =
+      b.createScratch(b.getIndexType(), b.index(accumulationBlockSize + 2))[0];
+  auto getStack = [&](Value element) {
+    return TreeStack(b, slots, b.mul(element, levels), combineTuples);
+  };
+
+  b.createFor(zero, blocks, {}, [&](Value block) {
+    b.store(zero, touched, zero);
+    forEachSourceOf(block, [&](ValueRange position, ValueRange term) {
+      Value element = b.linearize(position, sizes);
+      Value length = b.load(touched, zero);
+      Value longer = b.add(length, 1);
+      b.store(element, touched, longer);
+      b.store(b.select(b.load(present, element), length, longer), touched,
+              zero);
+      accumulate(term, sums, present, element);
+    });
+    b.createFor(zero, b.load(touched, zero), {}, [&](Value entry) {
+      Value element = b.load(touched, b.add(entry, 1));
+      Value count = b.load(counts, element);
+      getStack(element).push(count, b.loadTuple(sums, element));
+      b.store(b.add(count, 1), counts, element);
+      b.store(b.boolean(false), present, element);
+    });
+  });
+  b.createMap(volume, [&](ValueRange element) {
+    TreeStack stack = getStack(element[0]);
+    addTree(b.delinearize(element[0], sizes), stack,
+            b.load(counts, element[0]));
+  });
+}
+
+/// A copy for each block suits few destinations, and is quadratic with many.
+void ScatterLowering::runBlocks() {
+  Value copies = b.getVolume({blocks, b.getVolume(sizes)});
+  b.createIf(
+      b.gt(b.div(copies, 16), b.max(total, 1 << 18)),
+      [&] {
+        runBlocksInTurn();
+        return Values();
+      },
+      [&] {
+        runBlocksInParallel();
+        return Values();
+      });
 }
 
 /// A kernel cannot allocate by size, so each element rereads every source. With
@@ -208,7 +279,7 @@ void vyre::decomposeScatter(ScatterOp scatter, const Target &target) {
                                    "two sources may name one element");
     lowering.runSerially();
   } else if (outermost) {
-    lowering.runBlocksInParallel();
+    lowering.runBlocks();
   } else {
     lowering.runBlocksPerElement();
   }

@@ -32,8 +32,7 @@ std::optional<plan::Operator> vyre::getHostOperator(Operation *op) {
   return std::nullopt;
 }
 
-/// Whether only the host can do `op` itself, wherever it stands.
-static bool isHostStep(Operation *op) {
+bool vyre::isHostStep(Operation *op) {
   if (auto alloc = dyn_cast<AllocOp>(op)) {
     std::optional<int64_t> count = getStaticCount(alloc);
     return !count || *count * getByteSize(getDataType(alloc.getType())) >

@@ -12,6 +12,9 @@ namespace vyre {
 /// The Plan's operator for a scalar op, if the host can compute it.
 std::optional<plan::Operator> getHostOperator(mlir::Operation *op);
 
+/// Whether only the host can do `op` itself, wherever it stands.
+bool isHostStep(mlir::Operation *op);
+
 /// Moves what the host cannot do into launches of one invocation. A scalar that
 /// leaves one is kept on the device, and stands as a `sched.read`.
 void gatherSerialCode(FuncOp function);

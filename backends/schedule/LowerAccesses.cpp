@@ -1,5 +1,5 @@
 #include "backends/schedule/Bounds.h"
-#include "backends/schedule/Builder.h"
+
 #include "backends/schedule/Passes.h"
 #include "dialects/Sizes.h"
 
@@ -96,11 +96,20 @@ Address::Address(SchedBuilder &b, Value buffer, ValueRange given)
     }
     offset = b.linearize(indices, sizes);
     Values sourceSizes = getSizes(b, root);
-    require(offset, clampSize(b, b.getVolume(sourceSizes)));
+    // The spec has this product wrap.
+    Value count = b.index(1);
+    for (Value size : sourceSizes)
+      count = b.mul(count, size);
+    require(offset, clampSize(b, count));
     if (!isView(root.getDefiningOp()) && !isStrided(root))
       return;
     indices = b.delinearize(offset, sourceSizes);
   }
+}
+
+Value vyre::isInBounds(SchedBuilder &b, Value buffer, ValueRange indices) {
+  Value inBounds = Address(b, buffer, indices).inBounds;
+  return inBounds ? inBounds : b.boolean(true);
 }
 
 static void lowerAccess(Operation *op, Value buffer, ValueRange indices,

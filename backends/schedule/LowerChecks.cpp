@@ -2,12 +2,13 @@
 // recorded, and the host raises the first one after the launch.
 //
 // Each sequential piece of code has a private cell with the number of its first
-// failed check, or 0. Once that is set its later loops and forms are skipped,
-// since the check may be all that ends them. Each iteration of a form then
-// reports (position, check) to a cell of the form by an atomic that keeps the
-// lowest, and the form as a whole fails with that check.
+// failed check, or 0. Once that is set its writes, loops and forms are skipped,
+// since the check may be all that keeps them apart or ends them. Each iteration
+// of a form then reports (position, check) to a cell of the form by an atomic
+// that keeps the lowest, and the form as a whole fails with that check.
 
 #include "backends/schedule/Builder.h"
+#include "backends/schedule/Host.h"
 #include "backends/schedule/Passes.h"
 
 using namespace mlir;
@@ -15,7 +16,7 @@ using namespace vyre;
 
 /// A report holds the check's number in its low bits and the position above.
 static constexpr int64_t siteBits = 22;
-/// In a dispatch: another invocation failed before the last barrier.
+/// Stops code that comes after a failure of other code, and is not reported.
 static constexpr int64_t muted = -1;
 
 static bool hasCheck(Operation *op) {
@@ -90,10 +91,13 @@ namespace {
 /// The cells of one sequential piece of code.
 struct Scope {
   Value own;
-  /// In a dispatch with barriers: the workgroup's shared cell, and a private
-  /// copy of it that changes only at barriers, and so is uniform.
-  Value vote = nullptr;
-  Value group = nullptr;
+  /// False in a dispatch with subgroup ops, whose lanes must stay together.
+  bool canSkip = true;
+  /// In a dispatch with barriers: whether this is invocation 0, and two cells
+  /// of workgroup memory.
+  Value isLeader = nullptr;
+  Value anyFailed = nullptr;
+  Value decision = nullptr;
 };
 
 /// Lowers the checks under one op of the host, which share a `sched.raise`.
@@ -105,7 +109,9 @@ private:
   Value lowerCheck(SchedBuilder &b, CheckOp check);
   Value lowerParallel(SchedBuilder &b, Operation *op);
   void lowerIteration(Region &region, Value report, Value start);
-  void lowerBlock(Block &block, const Scope &scope, bool mayHaveFailed);
+
+  void lowerOps(ArrayRef<Operation *> ops, const Scope &scope,
+                bool mayHaveFailed);
   void lowerControl(Operation *op, const Scope &scope);
 
   SmallVector<int32_t> codes;
@@ -124,11 +130,36 @@ Value CheckLowering::lowerCheck(SchedBuilder &b, CheckOp check) {
   return site;
 }
 
+/// The lowest report so far, or 0. A report is kept negated, so that the lowest
+/// is the greatest and the zero of a new cell is none.
+static Value poll(SchedBuilder &b, Value report) {
+  Value kept = b.update(Opcode::AtomicMax, report, b.index(0),
+                        b.constant(DataType::U64, 0));
+  return b.sub(b.index(0), b.cast(kept, DataType::Index));
+}
+
+/// A failed iteration yields values that a combiner's loops may not end on.
+static void guardCombiner(Region &combiner, Value report) {
+  auto loops = llvm::to_vector(llvm::make_filter_range(
+      llvm::make_pointer_range(combiner.front()), [](Operation *op) {
+        return containsOp(op, llvm::IsaPred<ForOp, WhileOp>);
+      }));
+  if (loops.empty())
+    return;
+  SchedBuilder b(&combiner.front().front());
+  Value cell = createCell(b);
+  b.store(poll(b, report), cell, b.index(0));
+  for (Operation *loop : loops)
+    guard(loop, cell);
+}
+
 /// The number of the op's first failed check, or 0. `b` inserts after the op.
 Value CheckLowering::lowerParallel(SchedBuilder &b, Operation *op) {
   SchedBuilder before(op);
   Value report = createCell(before, DataType::U64);
   lowerIteration(op->getRegion(0), report, before.index(0));
+  if (op->getNumRegions() > 1 && !op->getRegion(1).empty())
+    guardCombiner(op->getRegion(1), report);
   if (auto scan = dyn_cast<ScanOp>(op))
     lowerIteration(scan.getConsumer(), report,
                    before.getVolume(scan.getExtents()));
@@ -138,6 +169,7 @@ Value CheckLowering::lowerParallel(SchedBuilder &b, Operation *op) {
 
 void CheckLowering::lowerIteration(Region &region, Value report, Value start) {
   Operation *op = region.getParentOp();
+  auto ops = llvm::to_vector(llvm::make_pointer_range(region.front()));
   SchedBuilder b(op);
   b.setInsertionPointToStart(&region.front());
   Scope scope{createCell(b)};
@@ -146,19 +178,34 @@ void CheckLowering::lowerIteration(Region &region, Value report, Value start) {
     extents = dispatch.getGrid();
     for (int64_t size : dispatch.getWorkgroup())
       extents.push_back(b.index(size));
+    scope.canSkip = !hasSubgroupOp(op);
     if (hasBarrier(op)) {
-      scope.group = createCell(b);
-      scope.vote = WorkgroupAllocOp::create(
-          b, BufferType::get(b.getI32Type(), 0), ArrayRef<int64_t>());
+      Value ids = b.index(0);
+      for (Value id : dispatch.getLocalIds())
+        ids = b.bitOr(ids, id);
+      scope.isLeader = b.eq(ids, 0);
+      auto createShared = [&](Type type) {
+        return WorkgroupAllocOp::create(b, BufferType::get(type, 0),
+                                        ArrayRef<int64_t>());
+      };
+      scope.anyFailed = createShared(b.getI32Type());
+      scope.decision = createShared(b.getI1Type());
     }
   } else {
     extents = getExtents(op);
     if (isa<PairwiseOp>(op))
       extents.push_back(Value(extents[0]));
   }
-  lowerBlock(region.front(), scope, /*mayHaveFailed=*/false);
+  // A prefix means nothing if a body of its scan has failed.
+  bool followsBodies = region.getRegionNumber() != 0;
+  if (followsBodies && containsOp(op, llvm::IsaPred<ForOp, WhileOp>)) {
+    Value lowest = poll(b, report);
+    Value isBody =
+        b.bitAnd(b.ne(lowest, 0), b.lt(b.shr(lowest, siteBits), start));
+    record(b, scope.own, b.select(isBody, b.index(muted), b.index(0)));
+  }
+  lowerOps(ops, scope, followsBodies);
 
-  // Negated, so that the lowest report is the greatest and none is 0.
   b.setInsertionPoint(region.front().getTerminator());
   Value site = b.load(scope.own, b.index(0));
   b.createIf(b.gt(site, 0), [&] {
@@ -173,33 +220,49 @@ void CheckLowering::lowerIteration(Region &region, Value report, Value start) {
 static void voteAt(BarrierOp barrier, const Scope &scope) {
   SchedBuilder b(barrier);
   b.createIf(b.gt(b.load(scope.own, b.index(0)), 0), [&] {
-    b.update(Opcode::AtomicOr, scope.vote, b.index(0),
+    b.update(Opcode::AtomicOr, scope.anyFailed, b.index(0),
              b.constant(DataType::I32, 1));
   });
   BarrierOp::create(b);
-  Value site = b.select(isClear(b, scope.vote), b.index(0), b.index(muted));
-  record(b, scope.own, site);
-  record(b, scope.group, site);
+  record(b, scope.own,
+         b.select(isClear(b, scope.anyFailed), b.index(0), b.index(muted)));
+}
+
+/// Gives every invocation the condition of invocation 0, since one that has
+/// failed may have computed another. If that one fails, no failure is earlier.
+static Value followLeader(SchedBuilder &b, Value condition,
+                          const Scope &scope) {
+  b.createIf(scope.isLeader,
+             [&] { b.store(condition, scope.decision, b.index(0)); });
+  BarrierOp::create(b);
+  Value decided = b.load(scope.decision, b.index(0));
+  BarrierOp::create(b);
+  return decided;
 }
 
 void CheckLowering::lowerControl(Operation *op, const Scope &scope) {
   bool isCollective = hasBarrier(op);
-  Value stop = isCollective ? scope.group : scope.own;
-  bool canStop = isCollective || !hasSubgroupOp(op);
-  if (auto loop = dyn_cast<ForOp>(op); loop && canStop)
+  if (auto loop = dyn_cast<ForOp>(op); loop && scope.canSkip)
     op = convertToWhile(loop);
   for (Region &region : op->getRegions())
-    lowerBlock(region.front(), scope, /*mayHaveFailed=*/true);
-  if (auto loop = dyn_cast<WhileOp>(op); loop && canStop) {
-    Operation *exit = loop.getBefore().front().getTerminator();
-    SchedBuilder b(exit);
-    exit->setOperand(0, b.bitAnd(exit->getOperand(0), isClear(b, stop)));
-  }
+    lowerOps(llvm::to_vector(llvm::make_pointer_range(region.front())), scope,
+             /*mayHaveFailed=*/true);
+  if (!scope.canSkip)
+    return;
+
+  auto loop = dyn_cast<WhileOp>(op);
+  Operation *test = loop ? loop.getBefore().front().getTerminator() : op;
+  SchedBuilder b(test);
+  Value condition = test->getOperand(0);
+  if (loop)
+    condition = b.bitAnd(condition, isClear(b, scope.own));
+  test->setOperand(0, isCollective ? followLeader(b, condition, scope)
+                                   : condition);
 }
 
-void CheckLowering::lowerBlock(Block &block, const Scope &scope,
-                               bool mayHaveFailed) {
-  for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block))) {
+void CheckLowering::lowerOps(ArrayRef<Operation *> ops, const Scope &scope,
+                             bool mayHaveFailed) {
+  for (Operation *op : ops) {
     SchedBuilder b(op);
     b.setInsertionPointAfter(op);
     bool fails = hasCheck(op);
@@ -207,13 +270,15 @@ void CheckLowering::lowerBlock(Block &block, const Scope &scope,
       record(b, scope.own, lowerCheck(b, check));
     } else if (auto barrier = dyn_cast<BarrierOp>(op)) {
       voteAt(barrier, scope);
-    } else if (isControlFlow(op) &&
-               (fails || hasBarrier(op) || hasSubgroupOp(op))) {
+      fails = true;
+    } else if (isControlFlow(op) && (fails || hasBarrier(op))) {
       lowerControl(op, scope);
-    } else if (op->getNumRegions() != 0) {
+      fails = true;
+    } else if (op->getNumRegions() != 0 || isa<StoreOp>(op) ||
+               op->hasTrait<IsAtomic>()) {
       if (fails)
         record(b, scope.own, lowerParallel(b, op));
-      if (mayHaveFailed)
+      if (mayHaveFailed && scope.canSkip)
         guard(op, scope.own);
     }
     mayHaveFailed |= fails;
@@ -240,7 +305,7 @@ void CheckLowering::lowerHostOp(Operation *op) {
 
 static void lowerHostBlock(Block &block) {
   auto needsHost = [](Operation *op) {
-    return isParallel(op) || isa<AllocOp>(op) ||
+    return isParallel(op) || isHostStep(op) ||
            getOpcode(op) == Opcode::TensorMatmul;
   };
   for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block))) {

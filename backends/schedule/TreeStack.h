@@ -20,15 +20,19 @@ inline llvm::SmallVector<mlir::Type> getTupleTypes(mlir::Region &combiner) {
   return llvm::to_vector(getYielded(combiner).getTypes());
 }
 
-/// Emits an `adjacent` tree whose elements arrive one at a time, in private
-/// memory. It works as a binary counter does: after `count` elements, level k
+/// Emits an `adjacent` tree whose elements arrive one at a time.
+/// It works as a binary counter does: after `count` elements, level k
 /// holds a complete subtree of 2^k if bit k of `count` is set.
 class TreeStack {
 public:
-  /// Has room for fewer than 2^levels elements.
+  /// Has room in private memory for fewer than 2^levels elements.
   TreeStack(SchedBuilder &b, mlir::TypeRange types, Combine combine,
             int64_t levels = 63)
-      : b(b), combine(combine), slots(b.createLocal(types, levels)) {}
+      : TreeStack(b, b.createLocal(types, levels), b.index(0), combine) {}
+  /// Keeps its levels in `slots`, from the offset `first` on.
+  TreeStack(SchedBuilder &b, mlir::ValueRange slots, mlir::Value first,
+            Combine combine)
+      : b(b), combine(combine), slots(slots), first(first) {}
 
   /// Adds the element that follows `count` others.
   void push(mlir::Value count, mlir::ValueRange element);
@@ -40,6 +44,7 @@ private:
   SchedBuilder &b;
   Combine combine;
   Values slots;
+  mlir::Value first;
 };
 
 } // namespace vyre

@@ -254,10 +254,8 @@ Status Machine::runScatter(Frame &frame, Op op) {
     auto position = frame.get<Indices>(yielded.drop_back(destinations.size()));
     Element term = frame.get(yielded.take_back(destinations.size()));
     for (Slot destination : destinations)
-      if (!frame.views[destination].contains(position)) {
-        remarkOutside(op, frame.views[destination], position);
+      if (!findElement(op, frame.views[destination], position).memory)
         return {};
-      }
     auto [number, isNew] = binNumbers.try_emplace(position, bins.size());
     if (isNew) {
       bins.push_back({position});

@@ -226,3 +226,121 @@ vyre.func @main(%one: index, %two: index, %three: index, %x: write index[%n, 32]
     store %position, %x[%group, %lane] : index
   }
 }
+
+// Iteration 1 fails, and must not go on to overwrite the element of iteration 0.
+//! case check-stops-writes
+//! covers check
+//! run n=4 -> fails=1
+vyre.func @main(%y: read_write index[%n]) {
+  %targets = array [0, 0, 2, 3] : index
+  map (%i) in (%n) {
+    %target = load %targets[%i] : index
+    %own = eq %target, %i : index
+    check %own, 1
+    store %i, %y[%target] : index
+    %back = load %y[%i] : index
+    %kept = eq %back, %i : index
+    check %kept, 2
+  }
+}
+
+// The invocation that fails skips the loop that counts the barriers.
+//! case check-keeps-barriers-together
+//! covers check
+//! run n=3 bad=0|40 -> fails=1
+//! run n=3 bad=64 -> fails=2
+vyre.func @main(%n: index, %bad: index) {
+  %zero = const 0 : index
+  %one = const 1 : index
+  dispatch (%group) in (%one) local (%id) in (64) {
+    %good = ne %id, %bad : index
+    check %good, 1
+    %trips = for %i = %zero to %n carry(%sum = %zero : index) {
+      %next = add %sum, %i : index
+      yield %next : index
+    }
+    for %trip = %zero to %trips {
+      barrier
+      %other = ne %id, %zero : index
+      check %other, 2
+    }
+  }
+}
+
+//! helper count_to_100
+vyre.func @count_to_100(%step: index) -> index {
+  %zero = const 0 : index
+  %end = const 100 : index
+  %last = while (%k = %zero : index) {
+    %more = lt %k, %end : index
+    condition %more, %k : index
+  } do (%k : index) {
+    %next = add %k, %step : index
+    yield %next : index
+  }
+  return %last : index
+}
+
+// A step of 0 would never end the loop of `then`, or of the combiner. Mesa 22
+// runs the combiner's loop in idle lanes too, until its cap on trips.
+//! case check-protects-a-scan
+//! covers check
+//! run n=4 x=[3]
+//! run n=4 x=[0] -> fails=1
+vyre.func @main(%x: index[%n], %y: write index[%n]) {
+  %zero = const 0 : index
+  scan (%i) in (%n) {
+    %step = load %x[%i] : index
+    %positive = gt %step, %zero : index
+    check %positive, 1
+    yield %step : index
+  } combine (%a, %b) {
+    %sum = add %a, %b : index
+    yield %sum : index
+  } then (%i, %prefix) {
+    %last = call @count_to_100(%prefix) : (index) -> index
+    store %last, %y[%i] : index
+  }
+}
+
+//! case check-protects-a-combiner
+//! covers check
+//! run n=1|8 x=[7] limit
+//! run n=1|8 x=[0] limit -> fails=1
+vyre.func @main(%x: index[%n]) -> index {
+  %zero = const 0 : index
+  %result = reduce (%i) in (%n) init(%zero : index) {
+    %step = load %x[%i] : index
+    %positive = gt %step, %zero : index
+    check %positive, 1
+    yield %step : index
+  } combine (%a, %b) {
+    %last = call @count_to_100(%b) : (index) -> index
+    yield %last : index
+  }
+  return %result : index
+}
+
+// With a step of 0 the barrier is never reached.
+//! case check-ends-a-loop-of-barriers
+//! covers check
+//! run step=30
+//! run step=0 -> fails=1
+vyre.func @main(%step: index) {
+  %zero = const 0 : index
+  %one = const 1 : index
+  %end = const 100 : index
+  dispatch (%group) in (%one) local (%id) in (8) {
+    %positive = gt %step, %zero : index
+    check %positive, 1
+    %last = while (%k = %zero : index) {
+      %more = lt %k, %end : index
+      condition %more, %k : index
+    } do (%k : index) {
+      %later = gt %k, %zero : index
+      if %later { barrier }
+      %next = add %k, %step : index
+      yield %next : index
+    }
+  }
+}

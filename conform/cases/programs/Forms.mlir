@@ -388,3 +388,37 @@ vyre.func @main(%x: f32[%n], %force: read_write f32[%n], %ahead: read_write u16[
     yield %s, %c : f32, u16
   }
 }
+
+// Far more destinations than a copy for each block could hold.
+//! case scatter-blocked-into-many
+//! covers scatter
+//! sweep n=5000 m=1000000 keys=~0..3000 limit
+vyre.func @main(%keys: index[%n], %x: f32[%n], %y: read_write f32[%m]) {
+  scatter blocked (%i) in (%n) into(%y : f32[?]) {
+    %key = load %keys[%i] : index
+    %term = load %x[%i] : f32
+    yield %key, %term : index, f32
+  } combine (%a, %b) {
+    %difference = sub %a, %b : f32
+    yield %difference : f32
+  }
+}
+
+// The view reaches past its source, where a term is dropped from both.
+//! case scatter-beyond-a-view
+//! covers scatter
+//! with ORDER=sequential|blocked
+//! run n=2 m=4 k=9 x=[0] y=[0] -> x=[3,2] y=[3,2,0,0]
+vyre.func @main(%k: index, %x: read_write u32[%n], %y: read_write u32[%m]) {
+  %zero = const 0 : index
+  %one = const 1 : u32
+  %long = slice %x offsets [%zero] sizes [%m] : u32[?]
+  scatter $ORDER (%i) in (%k) into(%long, %y : u32[?], u32[?]) {
+    %key = rem %i, %m : index
+    yield %key, %one, %one : index, u32, u32
+  } combine (%a, %b, %c, %d) {
+    %first = add %a, %c : u32
+    %second = add %b, %d : u32
+    yield %first, %second : u32, u32
+  }
+}
