@@ -18,3 +18,10 @@ vyre_add_conformance_test(spirv --backend spirv)
 
 add_test(NAME conform-same-hashes COMMAND vyre-conform compare ${certificates})
 set_tests_properties(conform-same-hashes PROPERTIES FIXTURES_REQUIRED certificates)
+
+file(GLOB published CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/spec/certificates/*.json)
+if(published)
+  add_test(NAME support-matrix-is-current
+    COMMAND sh -c [["$@" | diff -u "$0" -]] ${PROJECT_SOURCE_DIR}/docs/support-matrix.md
+      $<TARGET_FILE:vyre-conform> matrix ${published})
+endif()
