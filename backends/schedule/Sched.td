@@ -154,7 +154,9 @@ def Sched_LanesOp : Sched_RegionOp<"lanes",
 }
 
 def Sched_BarrierOp : Sched_Op<"barrier", "Workgroup barrier"> {
-  let assemblyFormat = "attr-dict";
+  // With `local` it orders workgroup memory alone, which costs Vulkan less.
+  let arguments = (ins UnitAttr:$local);
+  let assemblyFormat = "(`local` $local^)? attr-dict";
 }
 
 // `members` has a bit for each lane of the hardware's subgroup that takes part.

@@ -53,7 +53,7 @@ static void lowerWorkgroupAllocs(sched::LaunchOp launch, int64_t size) {
       });
     });
   }
-  sched::BarrierOp::create(b);
+  sched::BarrierOp::create(b, /*local=*/true);
   for (WorkgroupAllocOp alloc : allocs)
     alloc.erase();
 }
@@ -85,7 +85,7 @@ void vyre::scheduleDispatch(DispatchOp dispatch, const Target &target) {
       lowerSubgroupOp(op, launch.getLocalId(), target);
     } else if (isa<BarrierOp>(op)) {
       SchedBuilder before(op);
-      sched::BarrierOp::create(before);
+      sched::BarrierOp::create(before, /*local=*/false);
       op->erase();
     }
   });

@@ -35,7 +35,7 @@ public:
         canUnroll(isSmall(reduce.getCombiner(), 16)) {}
 
   void launchOnCpu();
-  void launchOnGpu();
+  void launchOnGpu(const Target &target);
 
 private:
   Values combine(ValueRange left, ValueRange right) {
@@ -60,7 +60,7 @@ private:
 
   Values reduceFullBlockInLanes(Value block);
   Values reduceAnyBlockInLanes(Value block);
-  void reduceFullBlocksInStages(Value firstBlock, Value id);
+  void reduceFullBlocksInStages(Value firstBlock, Value id, int64_t team);
   void reduceAnyBlockInWorkgroup(Value block, Value id, ValueRange tile);
 
   /// The blocks of a GPU workgroup, and so the loads that each invocation has
@@ -139,11 +139,13 @@ void LevelBuilder::launchOnCpu() {
 }
 
 /// In each stage an invocation reduces a subtree in registers, and leaves the
-/// result in workgroup memory: 256 elements a block become 32, then 4, then 1.
-void LevelBuilder::reduceFullBlocksInStages(Value firstBlock, Value id) {
+/// result in workgroup memory: 256 elements a block become `team`, then 4,
+/// then 1.
+void LevelBuilder::reduceFullBlocksInStages(Value firstBlock, Value id,
+                                            int64_t team) {
   Values tile;
   int64_t inputs = blockSize, pitch = blockSize;
-  for (int64_t outputs : {32, 4, 1}) {
+  for (int64_t outputs : std::array<int64_t, 3>{team, 4, 1}) {
     // Rows are padded so that the next stage's reads fall in different banks.
     int64_t nextPitch = outputs + std::max<int64_t>(outputs / 8, 1);
     Values next = outputs == 1 ? Values()
@@ -182,7 +184,7 @@ void LevelBuilder::reduceFullBlocksInStages(Value firstBlock, Value id) {
     if (tile.empty()) {
       runTasks();
     } else {
-      sched::BarrierOp::create(b);
+      sched::BarrierOp::create(b, /*local=*/true);
       b.createIf(b.lt(id, tasks), runTasks);
     }
     tile = next;
@@ -197,7 +199,7 @@ void LevelBuilder::reduceAnyBlockInWorkgroup(Value block, Value id,
   b.createIf(b.lt(id, length), [&] {
     b.storeTuple(getElement(b.add(b.mul(block, blockSize), id)), tile, id);
   });
-  sched::BarrierOp::create(b);
+  sched::BarrierOp::create(b, /*local=*/true);
   b.createFor(b.index(0), b.index(blockLevels), {}, [&](Value level) {
     Value distance = getDistance(level);
     Value isLeft = isHalving
@@ -205,15 +207,15 @@ void LevelBuilder::reduceAnyBlockInWorkgroup(Value block, Value id,
                        : b.eq(b.bitAnd(id, b.sub(b.mul(distance, 2), 1)), 0);
     b.createIf(b.bitAnd(isLeft, b.lt(b.add(id, distance), length)),
                [&] { combineInPlace(tile, id, distance); });
-    sched::BarrierOp::create(b);
+    sched::BarrierOp::create(b, /*local=*/true);
   });
   b.createIf(b.eq(id, 0), [&] {
     b.storeTuple(b.loadTuple(tile, id), results, b.add(start, block));
   });
 }
 
-void LevelBuilder::launchOnGpu() {
-  // The stages take 656 tuples of workgroup memory.
+void LevelBuilder::launchOnGpu(const Target &target) {
+  // The stages take up to 656 tuples of workgroup memory.
   bool useStages = canUnroll && source.isSmall && types.size() <= 4;
   int64_t blocksPerGroup = useStages ? gpuBlocks : 1;
   Value blocks = b.ceilDiv(source.count, blockSize);
@@ -233,7 +235,11 @@ void LevelBuilder::launchOnGpu() {
           return Values();
         },
         [&] {
-          reduceFullBlocksInStages(first, id);
+          // Teams of 32 load whole cache lines, and take two blocks each. But
+          // where adds are guarded by branches, one block a team measures
+          // faster.
+          reduceFullBlocksInStages(first, id,
+                                   target.floats.f32.subnormals ? 32 : 16);
           return Values();
         });
   });
@@ -252,7 +258,7 @@ void vyre::scheduleReduce(ReduceOp reduce, const Target &target) {
                                    b.add(b.add(blocks, b.div(blocks, 128)), 8));
   auto launch = [&](Source source, Value start) {
     LevelBuilder level(b, reduce, source, results, start);
-    target.isGpu ? level.launchOnGpu() : level.launchOnCpu();
+    target.isGpu ? level.launchOnGpu(target) : level.launchOnCpu();
   };
 
   auto evaluate = [&](ValueRange positions) {

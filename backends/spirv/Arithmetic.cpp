@@ -83,26 +83,25 @@ static StringRef getKey(Operation *op) {
   return op->getName().getStringRef();
 }
 
-/// Vulkan counts bits in 32-bit words alone.
+/// Vulkan counts bits in 32-bit words alone. Narrower counts have been widened.
 static Value countBits(ModuleBuilder &b, Value x, bool leadingZeros) {
-  unsigned width = x.getType().getIntOrFloatBitWidth();
-  auto countWord = [&](Value word, int64_t bits) {
+  auto countWord = [&](Value word) {
     word = b.resize(word, 32);
     if (!leadingZeros)
       return b.apply("BitCount", word);
-    return b.apply("ISub", {b.int32(bits - 1), b.apply("GL.FindUMsb", word)});
+    return b.apply("ISub", {b.int32(31), b.apply("GL.FindUMsb", word)});
   };
-  if (width <= 32)
-    return b.resize(countWord(x, width), width);
+  if (x.getType().isInteger(32))
+    return countWord(x);
 
-  Value high = countWord(
-      b.apply("ShiftRightLogical", {x, b.constant(x.getType(), 32)}), 32);
-  Value total = b.apply("IAdd", {high, countWord(x, 32)});
+  Value high =
+      countWord(b.apply("ShiftRightLogical", {x, b.constant(x.getType(), 32)}));
+  Value total = b.apply("IAdd", {high, countWord(x)});
   if (leadingZeros)
     total =
         b.apply("Select", {b.make("IEqual", b.getI1Type(), {high, b.int32(32)}),
                            total, high});
-  return b.resize(total, width);
+  return b.resize(total, 64);
 }
 
 /// The dialect has no Trunc: take the floor of the magnitude, and put the sign

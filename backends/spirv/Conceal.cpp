@@ -2,11 +2,13 @@
 // pattern gets an operand that the driver cannot work out: one mixed with a
 // zero that it does not know to be zero.
 
-#include "backends/schedule/Sched.h"
+#include "backends/lowering/Loops.h"
+#include "backends/schedule/Builder.h"
 #include "backends/spirv/Arithmetic.h"
 #include "backends/spirv/Spirv.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -74,41 +76,87 @@ static bool hasBitsOfOne(OpOperand &use) {
                       });
 }
 
-static void concealIn(sched::KernelOp kernel, bool foldsZeros) {
+/// And Mesa 22 gets the minimum of a sign-extended integer and a constant
+/// wrong.
+static bool isSignExtended(OpOperand &use) {
+  return use.get().getDefiningOp<arith::ExtSIOp>();
+}
+
+/// NVIDIA's also gets several idioms wrong in 8 and 16 bits. So the ops that
+/// look at all of such an operand's bits are done in 32.
+static bool readsNarrowValue(Operation *op) {
+  return isa<arith::CmpIOp, arith::DivSIOp, arith::DivUIOp, arith::ShRSIOp,
+             arith::ShRUIOp, math::CtPopOp, math::CountLeadingZerosOp>(op) &&
+         op->getOperandTypes()[0].getIntOrFloatBitWidth() < 32;
+}
+
+static void widen(Operation *op, Value zero) {
+  LoopBuilder b(op->getLoc(), op);
+  Type word = zero.getType();
+  auto compare = dyn_cast<arith::CmpIOp>(op);
+  bool isSigned =
+      isa<arith::DivSIOp, arith::ShRSIOp>(op) ||
+      (compare && stringifyEnum(compare.getPredicate()).starts_with("s"));
+  Values operands;
+  for (Value operand : op->getOperands())
+    operands.push_back(isSigned
+                           ? Value(arith::ExtSIOp::create(b, word, operand))
+                           : arith::ExtUIOp::create(b, word, operand));
+  operands[0] = arith::XOrIOp::create(b, operands[0], zero);
+
+  Type type = op->getResultTypes()[0];
+  Value result = b.copyOp(op, operands, compare ? type : word)->getResult(0);
+  if (isa<math::CountLeadingZerosOp>(op))
+    result =
+        b.add(result, arith::ConstantIntOp::create(
+                          b, word, int64_t{type.getIntOrFloatBitWidth()} - 32));
+  replaceOp(op, compare ? result : arith::TruncIOp::create(b, type, result));
+}
+
+static void conceal(OpOperand &use, Value zero) {
+  LoopBuilder b(use.getOwner()->getLoc(), use.getOwner());
+  Value value = use.get();
+  Type type = value.getType();
+  if (std::optional<APInt> bits = getBits(value))
+    value =
+        arith::ConstantOp::create(b, b.getIntegerAttr(zero.getType(), *bits));
+  else if (isa<FloatType>(type))
+    value = arith::BitcastOp::create(b, zero.getType(), value);
+  value = arith::XOrIOp::create(b, value, zero);
+  use.set(isa<FloatType>(type) ? arith::BitcastOp::create(b, type, value)
+                               : value);
+}
+
+/// A driver that the probe saw fold zeros is taken to have all of Mesa's
+/// faults.
+static void concealIn(sched::KernelOp kernel, bool isMesaLike) {
   SmallVector<OpOperand *> uses;
+  SmallVector<Operation *> narrow;
   kernel.getBody().walk([&](Operation *op) {
     for (OpOperand &use : op->getOpOperands())
       if (isSignMask(use) || isWideUnsignedTest(use) || isSignallingNan(use) ||
-          (foldsZeros && (mayBeFoldedZero(use) || hasBitsOfOne(use))))
+          (isMesaLike &&
+           (mayBeFoldedZero(use) || hasBitsOfOne(use) || isSignExtended(use))))
         uses.push_back(&use);
+    if (readsNarrowValue(op))
+      narrow.push_back(op);
   });
-  if (uses.empty())
-    return;
 
-  // No launch has 2^62 workgroups.
+  // No launch has 2^62 workgroups, but for all the driver knows any bit of this
+  // is set.
   auto b = ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(),
                                               &kernel.getBody().front());
   llvm::SmallDenseMap<unsigned, Value> zeros;
-  Value zero = zeros[64] = arith::ShRUIOp::create(
+  Value zero = zeros[64] = arith::ShRSIOp::create(
       b, kernel.getGroupId(),
       arith::ConstantOp::create(b, b.getI64IntegerAttr(62)));
   for (unsigned width : {16, 32})
     zeros[width] = arith::TruncIOp::create(b, b.getIntegerType(width), zero);
 
-  for (OpOperand *use : uses) {
-    b.setInsertionPoint(use->getOwner());
-    Value value = use->get();
-    Type type = value.getType();
-    zero = zeros[type.getIntOrFloatBitWidth()];
-    if (std::optional<APInt> bits = getBits(value))
-      value =
-          arith::ConstantOp::create(b, b.getIntegerAttr(zero.getType(), *bits));
-    else if (isa<FloatType>(type))
-      value = arith::BitcastOp::create(b, zero.getType(), value);
-    value = arith::XOrIOp::create(b, value, zero);
-    use->set(isa<FloatType>(type) ? arith::BitcastOp::create(b, type, value)
-                                  : value);
-  }
+  for (OpOperand *use : uses)
+    conceal(*use, zeros[use->get().getType().getIntOrFloatBitWidth()]);
+  for (Operation *op : narrow)
+    widen(op, zeros[32]);
 }
 
 LogicalResult vulkan::concealFromDriver(ModuleOp module, const Target &target) {

@@ -15,7 +15,10 @@ class KernelEmitter {
 public:
   KernelEmitter(sched::KernelOp kernel, unsigned position)
       : kernel(kernel), position(position), b(kernel, kernel.getSymName()),
-        hasBarrier(containsOp(kernel, llvm::IsaPred<sched::BarrierOp>)) {}
+        ordersBuffers(containsOp(kernel, [](Operation *op) {
+          auto barrier = dyn_cast<sched::BarrierOp>(op);
+          return barrier && !barrier.getLocal();
+        })) {}
 
   LogicalResult run(const Target &target);
 
@@ -42,7 +45,7 @@ private:
   Values emitWhile(scf::WhileOp loop);
   Value emitLocal(sched::LocalOp local);
   Value emitAtomic(sched::AtomicOp atomic);
-  void emitBarrier();
+  void emitBarrier(bool isLocal);
   Value emitSubgroupOp(StringRef name, Capability needs, Type type,
                        ValueRange operands);
   void emitMma(sched::MmaOp mma);
@@ -50,7 +53,7 @@ private:
   sched::KernelOp kernel;
   unsigned position;
   vulkan::ModuleBuilder b;
-  bool hasBarrier;
+  bool ordersBuffers;
 
   IRMapping mapping;
   Operation *unknown = nullptr;
@@ -61,30 +64,30 @@ private:
 // The interface
 //===----------------------------------------------------------------------===//
 
-static Type getBlockType(ArrayRef<Type> members, ArrayRef<uint32_t> offsets) {
-  return StructType::get(members, offsets);
-}
-
 Value KernelEmitter::createBuffer(Type element, uint32_t binding,
                                   bool isWritten) {
   SmallVector<NamedAttribute> decorations{
       {"descriptor_set", b.getI32IntegerAttr(0)},
       {"binding", b.getI32IntegerAttr(static_cast<int32_t>(binding))}};
+  // These go on the type. NVIDIA's driver lets one on a variable leak to the
+  // other variables of that type, whose loads then miss their own stores.
+  SmallVector<StructType::MemberDecorationInfo> access;
   if (!isWritten)
-    decorations.emplace_back("non_writable", b.getUnitAttr());
-  else if (hasBarrier && !b.usesVulkanMemoryModel)
-    decorations.emplace_back("coherent", b.getUnitAttr());
+    access.emplace_back(0, Decoration::NonWritable, b.getUnitAttr());
+  else if (ordersBuffers && !b.usesVulkanMemoryModel)
+    access.emplace_back(0, Decoration::Coherent, b.getUnitAttr());
   Type array =
       RuntimeArrayType::get(element, element.getIntOrFloatBitWidth() / 8);
-  return b.createGlobal(getBlockType(array, 0), StorageClass::StorageBuffer,
-                        decorations);
+  return b.createGlobal(StructType::get(array, 0, access),
+                        StorageClass::StorageBuffer, decorations);
 }
 
 Values KernelEmitter::loadWords(uint32_t count) {
   Type word = b.getI64Type();
   uint32_t pushed = std::min(count, Layout::maxPushWords);
-  Value push = b.createGlobal(getBlockType(ArrayType::get(word, pushed, 8), 0),
-                              StorageClass::PushConstant);
+  Value push =
+      b.createGlobal(StructType::get(Type(ArrayType::get(word, pushed, 8)), 0),
+                     StorageClass::PushConstant);
   Value spill = count > pushed ? createBuffer(word, Layout::spillBinding, false)
                                : nullptr;
   Values words;
@@ -285,10 +288,11 @@ Value KernelEmitter::emitAtomic(sched::AtomicOp atomic) {
       attributes);
 }
 
-void KernelEmitter::emitBarrier() {
-  MemorySemantics semantics = MemorySemantics::AcquireRelease |
-                              MemorySemantics::WorkgroupMemory |
-                              MemorySemantics::UniformMemory;
+void KernelEmitter::emitBarrier(bool isLocal) {
+  MemorySemantics semantics =
+      MemorySemantics::AcquireRelease | MemorySemantics::WorkgroupMemory;
+  if (!isLocal)
+    semantics = semantics | MemorySemantics::UniformMemory;
   if (b.usesVulkanMemoryModel)
     semantics = semantics | MemorySemantics::MakeAvailable |
                 MemorySemantics::MakeVisible;
@@ -357,7 +361,7 @@ Values KernelEmitter::emitOp(Operation *op) {
                 get(store.getValue()));
       })
       .Case([&](sched::AtomicOp atomic) { results = {emitAtomic(atomic)}; })
-      .Case([&](sched::BarrierOp) { emitBarrier(); })
+      .Case([&](sched::BarrierOp barrier) { emitBarrier(barrier.getLocal()); })
       .Case([&](sched::MmaOp mma) { emitMma(mma); })
       .Case([&](sched::ShuffleOp shuffle) {
         results = {emitSubgroupOp(

@@ -26,8 +26,10 @@ struct Options {
 
 static Result<double> measure(const std::function<Status()> &run,
                               const Options &options) {
-  // Long enough for the threads of the entry before to stop spinning.
-  std::this_thread::sleep_for(std::chrono::milliseconds(300));
+  // Long enough for an idle GPU to raise its clocks, and for the threads of the
+  // entry before to stop spinning.
+  for (Stopwatch settling; settling.getMilliseconds() < 500;)
+    VYRE_TRY(run());
   return measureMedian(run, options.runs);
 }
 
@@ -50,22 +52,22 @@ static Result<double> measureVyre(const Backend &backend, const Workload &work,
   return measure([&] { return invocation->run(); }, options);
 }
 
-static Result<double> measurePeer(const Backend &backend, const Workload &work,
-                                  const Options &options) {
-  if (backend.getName() == "cpu")
-    return measure(
-        [&] {
-          work.runPeer(static_cast<int>(options.threads));
-          return Status();
-        },
-        options);
-  VYRE_LET(copy, prepareDeviceCopy(backend.getDeviceName(), work.traffic,
-                                   work.arguments.back()));
-  return measure(copy, options);
+static Result<std::function<Status()>> preparePeer(const Backend &backend,
+                                                   const Workload &work,
+                                                   const Options &options) {
+  if (backend.getName() != "cpu")
+    return prepareDeviceCopy(backend.getDeviceName(), work.traffic,
+                             work.arguments.back());
+  return [&] {
+    work.runPeer(static_cast<int>(options.threads));
+    return Status();
+  };
 }
 
 static Status printRow(const Backend &backend, const Workload &work,
                        const Options &options) {
+  // First, so that both entries run beside the peer's CUDA context.
+  Result<std::function<Status()>> runPeer = preparePeer(backend, work, options);
   Result<double> own = measureVyre(backend, work, options);
   if (!own && own.error().code != ErrorCode::UnsupportedByBackend)
     return own.error();
@@ -78,7 +80,8 @@ static Status printRow(const Backend &backend, const Workload &work,
   std::printf("%.3f | %.0f | %s | ", *own,
               static_cast<double>(work.traffic) / *own / 1e6,
               backend.getName() == "cpu" ? "C++ with OpenMP" : "device copy");
-  if (Result<double> peer = measurePeer(backend, work, options))
+  if (Result<double> peer =
+          runPeer ? measure(*runPeer, options) : runPeer.error())
     std::printf("%.3f | %.2f |\n", *peer, *peer / *own);
   else
     std::printf("ABSENT | |\n");
@@ -91,7 +94,7 @@ static Status run(const Options &options) {
 #endif
   VYRE_LET(workloads, createWorkloads(options.count));
   std::printf(
-      "%s floats, %u CPU threads, the median of %u runs after 3 warm-ups\n\n"
+      "%s floats, %u CPU threads, the median of %u runs after warming up\n\n"
       "| Work | Backend | Device | ms | GB/s | Peer | Peer's ms | Speed |\n"
       "| --- | --- | --- | --- | --- | --- | --- | --- |\n",
       std::to_string(options.count).c_str(), options.threads, options.runs);

@@ -280,3 +280,29 @@ vyre.func @main(%x: read_write u8[%n]) {
     store %w, %x[%i] : u8
   }
 }
+
+// A driver has taken %y for read-only, because %x of the same type is.
+//! case load-sees-the-store-before-it
+//! covers load store
+//! types u8 u16 f32 u64
+//! run n=1 m=1 k=1 x=[5] y=[9] -> y=[5] z=[5]
+vyre.func @main(%x: !T[%n], %y: read_write !T[%m], %z: write !T[%k]) {
+  %zero = const 0 : index
+  %given = load %x[%zero] : !T
+  store %given, %y[%zero] : !T
+  %back = load %y[%zero] : !T
+  store %back, %z[%zero] : !T
+}
+
+// A driver has counted these bits in a wider type.
+//! case bit-counts-of-a-guarded-load
+//! covers load
+//! types u8 u16
+//! run n=2 m=5|1100 x=[0]
+vyre.func @main(%x: !T[%n], %y: write !T[%m]) {
+  map (%i) in (%m) {
+    %v = load %x[%i] : !T
+    %zeros = ctz %v : !T
+    store %zeros, %y[%i] : !T
+  }
+}

@@ -301,11 +301,19 @@ bool Writer::writeScatter() {
     return false;
   auto [into, types] = describeDestinations(destinations);
   Box box = drawBox();
+  // Inside another form, a blocked scatter rereads its sources for each
+  // position.
+  int64_t positions =
+      scope.inParallel ? multiplyBounds(destinations[0].sizes) : 1;
+  bool isBlocked = chance(50) && multiplyBounds(getExtents(box)) * positions <=
+                                     getFormLimit();
   emit("scatter $ ($) in ($) $ {",
-       {chance(50) ? "blocked" : "sequential", box, getExtents(box), into});
+       {isBlocked ? "blocked" : "sequential", box, getExtents(box), into});
   {
     Nested nested(scope);
     enterForm(box, /*isSerial=*/true);
+    if (isBlocked)
+      scope.serialWork *= positions;
     grant({}, box, /*mayWrite=*/false);
     for (const Array &array : destinations)
       hideRoot(array.root);
