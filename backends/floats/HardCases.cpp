@@ -57,7 +57,8 @@ private:
   /// The nearest integer to a b / 2^shift.
   static T scaleProduct(uint64_t a, uint64_t b, unsigned shift) {
     APInt halves = (APInt(128, a) * APInt(128, b)).lshr(shift - 1);
-    return static_cast<T>((halves.getZExtValue() + 1) / 2);
+    uint64_t nearest = (halves.getZExtValue() + 1) / 2;
+    return static_cast<T>(nearest);
   }
 
   HardCase<T> quotient() {

@@ -36,6 +36,7 @@ public:
       parameters.push_back(
           formatv("%in{0}: {1}", number, getName(column.row.type)));
     std::vector<StringRef> types;
+    types.reserve(program.results.size());
     for (const Row &row : program.results)
       types.emplace_back(getName(row.type));
     return formatv("vyre.func @main({0}) -> ({1}) {{\n{2}{3}"
@@ -46,6 +47,7 @@ public:
 
   std::string finishWithLoop(bool isSerial) {
     std::vector<std::string> parameters;
+    parameters.reserve(program.inputRows.size() + program.outputRows.size());
     for (auto [type, rows] : program.inputRows)
       parameters.push_back(
           formatv("%in_{0}: {0}[{1}, %n]", getName(type), rows));

@@ -95,6 +95,7 @@ TemplateBatch::TemplateBatch(const Template &source, DataType type,
 /// A parameter's name, or a result's number.
 static std::vector<std::string> listOutputNames(const Signature &signature) {
   std::vector<std::string> names;
+  names.reserve(signature.parameters.size() + signature.results.size());
   for (const Parameter &parameter : signature.parameters)
     names.push_back(parameter.name);
   for (size_t number : llvm::seq(signature.results.size()))

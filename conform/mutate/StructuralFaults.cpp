@@ -10,7 +10,7 @@ using Change = Value (*)(SchedBuilder &, Value);
 
 /// A fault in one class of op.
 template <typename Op>
-static Inject on(std::function<bool(Op)> inject) {
+static Inject on(const std::function<bool(Op)> &inject) {
   return
       [inject](Operation *op) { return isa<Op>(op) && inject(cast<Op>(op)); };
 }

@@ -143,6 +143,7 @@ WorkerPool::Reply WorkerPool::wait() {
         busy.push_back(worker);
     std::ranges::sort(busy, {}, [](auto worker) { return worker->deadline; });
     std::vector<pollfd> sockets;
+    sockets.reserve(busy.size());
     for (auto worker : busy)
       sockets.push_back({worker->socket, POLLIN, 0});
 

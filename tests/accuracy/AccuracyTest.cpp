@@ -158,8 +158,10 @@ TEST_CASE("pow is exact where the type holds the power") {
     for (int base = 2; base < 1'000; ++base) {
       arguments.add(format.encode(base * base), format.encode(0.5));
       double power = base;
-      for (int n = 1; power < 2.0 * format.getHiddenBit(); ++n, power *= base)
+      for (int n = 1; power < 2.0 * format.getHiddenBit(); ++n) {
         arguments.add(format.encode(-base), format.encode(n));
+        power *= base;
+      }
     }
     for (int e = 1 - format.bias - format.fractionBits; e <= format.bias; ++e)
       arguments.add(format.encode(2), format.encode(e));

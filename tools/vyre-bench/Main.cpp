@@ -1,13 +1,12 @@
 // vyre-bench: times the examples beside their peers, in one run.
 
 #include "ir/core/Try.h"
+#include "tools/CommandLine.h"
 #include "tools/timing/Timing.h"
 #include "tools/vyre-bench/Peers.h"
 #include "tools/vyre-bench/Workloads.h"
 
 #include <vyre/Backend.h>
-
-#include <CLI/CLI.hpp>
 
 #include <cstdio>
 #include <thread>
@@ -130,15 +129,5 @@ int main(int argc, char **argv) {
   app.add_option("--runs", options.runs, "Timed runs of each entry")
       ->check(CLI::Range(10, 100000))
       ->capture_default_str();
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError &error) {
-    return app.exit(error) == 0 ? 0 : getExitStatus(ErrorCode::InvalidArgument);
-  }
-
-  Status status = run(options);
-  if (status)
-    return 0;
-  std::fprintf(stderr, "%s\n", status.error().str().c_str());
-  return getExitStatus(status.error().code);
+  return runTool(app, argc, argv, [&] { return run(options); });
 }

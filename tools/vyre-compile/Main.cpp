@@ -5,10 +5,9 @@
 #include "dialects/Permissions.h"
 #include "ir/core/File.h"
 #include "ir/core/Try.h"
+#include "tools/CommandLine.h"
 
 #include <vyre/Program.h>
-
-#include <CLI/CLI.hpp>
 
 #include <filesystem>
 
@@ -120,15 +119,5 @@ int main(int argc, char **argv) {
                "vyre-compile");
   Options options;
   declareOptions(app, options);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError &error) {
-    return app.exit(error) == 0 ? 0 : getExitStatus(ErrorCode::InvalidArgument);
-  }
-
-  Status status = compile(options);
-  if (status)
-    return 0;
-  std::cerr << status.error().str() << '\n';
-  return getExitStatus(status.error().code);
+  return runTool(app, argc, argv, [&] { return compile(options); });
 }

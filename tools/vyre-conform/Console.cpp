@@ -54,6 +54,7 @@ static std::string listOps(const Report &report, CaseOutcome outcome) {
     if (result.verdict.outcome == outcome)
       ++counts[result.of->subjects.front().op];
   std::vector<std::string> parts;
+  parts.reserve(counts.size());
   for (const auto &[op, count] : counts)
     parts.push_back(formatv("{0} ({1})", op, count));
   return llvm::join(parts, ", ");

@@ -1,6 +1,7 @@
 // vyre-conform: holds a backend to the specification.
 
 #include "conform/reference/Reference.h"
+#include "tools/CommandLine.h"
 #include "tools/vyre-conform/Commands.h"
 #include "tools/vyre-conform/FuzzCommand.h"
 #include "tools/vyre-conform/MutateCommand.h"
@@ -8,8 +9,6 @@
 #include "tools/vyre-conform/SpecCommands.h"
 
 #include "llvm/ADT/StringExtras.h"
-
-#include <CLI/CLI.hpp>
 
 using namespace vyre;
 using namespace vyre::conform;
@@ -237,16 +236,10 @@ int main(int argc, char **argv) {
                              [&] { return proveCommand(proof); }),
                   proof);
 
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError &error) {
-    return app.exit(error) == 0 ? 0 : getExitStatus(ErrorCode::InvalidArgument);
-  }
-  registerReferenceBackend();
-  Status status = action();
-  if (status)
-    return 0;
-  llvm::outs().flush();
-  llvm::errs() << status.error().str() << "\n";
-  return getExitStatus(status.error().code);
+  return runTool(app, argc, argv, [&] {
+    registerReferenceBackend();
+    Status status = action();
+    llvm::outs().flush();
+    return status;
+  });
 }

@@ -13,6 +13,7 @@ static std::string formatValue(const conform::Output &output) {
   constexpr int64_t mostShown = 8;
   int64_t count = output.buffer.getElementCount();
   std::vector<std::string> shown;
+  shown.reserve(mostShown);
   for (int64_t i = 0; i < std::min(count, mostShown); ++i)
     shown.push_back(formatLiteral(output.buffer.getBits(i), output.type));
   if (!output.isBuffer)
