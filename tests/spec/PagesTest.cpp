@@ -44,13 +44,13 @@ static StringRef getValueAt(StringRef text, const Location &place) {
 /// The type that the parser wanted where it found a `bool`, as a parameter's.
 static std::optional<std::string> getWantedType(StringRef message) {
   llvm::SmallVector<StringRef> parts;
-  llvm::Regex pattern("'(!vyre.buffer<)?([a-z0-9]+)(, ([0-9]+)>)?' vs 'i1'");
+  llvm::Regex pattern(
+      "is used as (a rank-([0-9]+) buffer of )?([a-z0-9]+), but is bool");
   if (!pattern.match(message, &parts))
     return std::nullopt;
-  std::string type =
-      parts[2] == "i1" ? "bool" : llvm::Regex("^ui").sub("u", parts[2]);
+  std::string type = parts[3].str();
   size_t rank = 0;
-  if (!llvm::to_integer(parts[4], rank))
+  if (!llvm::to_integer(parts[2], rank))
     return type;
   return "read_write " + type + "[" +
          llvm::join(std::vector<StringRef>(rank, "?"), ", ") + "]";
@@ -77,7 +77,7 @@ static Result<Program> parseFragment(StringRef fragment,
     const Error &error = program.error();
     std::string value = getValueAt(text, error.location).str();
     std::optional<std::string> wanted = getWantedType(error.message);
-    if (StringRef(error.message).contains("undeclared SSA value"))
+    if (StringRef(error.message).contains("not defined here"))
       wanted = "bool";
     if (!wanted || parameters[value] == *wanted)
       return program;
