@@ -1,4 +1,5 @@
-// RUN: vyre-opt %s --vyre-inline --mlir-print-debuginfo --mlir-print-local-scope | FileCheck %s
+// The program comes through standard input, so that no path reaches the checks.
+// RUN: vyre-opt --vyre-inline --mlir-print-debuginfo --mlir-print-local-scope < %s | FileCheck %s
 
 // CHECK-NOT: vyre.func @inner
 // CHECK-NOT: vyre.func @outer
@@ -17,7 +18,7 @@ vyre.func @pair(%a: u8[%k], %b: u8[%k, 4]) -> index {
 
 // The user's ops keep their own places.
 // CHECK-LABEL: @chain
-// CHECK-NEXT: %[[R:.*]] = neg %v : i32 loc("{{.*}}inline.mlir":7:8)
+// CHECK-NEXT: %[[R:.*]] = neg %v : i32 loc("<stdin>":8:8)
 // CHECK-NEXT: return %[[R]]
 vyre.func @chain(%v: i32) -> i32 {
   %r = call @outer(%v) : (i32) -> i32
@@ -42,7 +43,7 @@ vyre.func @sizes_checked_in_order(%x: u8[?], %y: u8[?, ?]) {
 // A composition vanishes, and its ops take the place of the user's.
 // CHECK-LABEL: @composition
 // CHECK-NOT: {{is_nan|Classify}}
-// CHECK: loc("{{.*}}inline.mlir":[[@LINE+3]]:8)
+// CHECK: loc("<stdin>":[[@LINE+3]]:8)
 // CHECK-NOT: {{is_nan|Classify}}
 vyre.func @composition(%v: f16) -> bool {
   %r = is_nan %v : f16
