@@ -23,6 +23,7 @@ static constexpr std::pair<ErrorCode, std::string_view> names[] = {
     {ErrorCode::OutOfMemory, "OutOfMemory"},
     {ErrorCode::CheckFailed, "CheckFailed"},
     {ErrorCode::ResultMismatch, "ResultMismatch"},
+    {ErrorCode::NotLifted, "NotLifted"},
     {ErrorCode::Internal, "Internal"},
 };
 

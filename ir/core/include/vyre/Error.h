@@ -41,6 +41,7 @@ enum class ErrorCode : uint16_t {
   // A check failed.
   CheckFailed = 501,
   ResultMismatch = 502,
+  NotLifted = 503,
   // A fault in vyre itself.
   Internal = 901,
   NonExhaustive = 65535,
