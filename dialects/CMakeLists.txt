@@ -13,14 +13,17 @@ foreach(family Structure Scalar Compositions Hardware)
 endforeach()
 
 # Records.json holds every record, for the generators of the registry and the spec.
+# The public headers include what is generated under vyre/.
 set(generated ${PROJECT_BINARY_DIR}/generated/dialects)
+set(public ${PROJECT_BINARY_DIR}/generated/vyre)
+file(MAKE_DIRECTORY ${public})
 list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mlir_includes)
 add_custom_command(
-  OUTPUT ${generated}/Records.json ${generated}/Opcodes.inc ${generated}/Registry.inc
+  OUTPUT ${generated}/Records.json ${public}/Opcodes.inc ${generated}/Registry.inc
   COMMAND llvm-tblgen --dump-json ${records}/All.td -I${records} ${mlir_includes}
     -o ${generated}/Records.json
   COMMAND Python3::Interpreter ${records}/generate_registry.py
-    ${generated}/Records.json ${generated}
+    ${generated}/Records.json ${PROJECT_BINARY_DIR}/generated
   DEPENDS ${record_files} ${records}/generate_registry.py
   VERBATIM)
 target_sources(vyre-dialect PRIVATE ${generated}/Registry.inc)

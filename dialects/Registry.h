@@ -3,19 +3,13 @@
 #ifndef VYRE_DIALECTS_REGISTRY_H
 #define VYRE_DIALECTS_REGISTRY_H
 
+#include <vyre/Opcode.h>
 #include <vyre/Signature.h>
 #include <vyre/Spec.h>
 
 #include "mlir/IR/Operation.h"
 
 namespace vyre {
-
-/// An op's permanent id.
-enum class Opcode : uint16_t {
-  /// An op of another dialect.
-  None = 0,
-#include "dialects/Opcodes.inc"
-};
 
 enum class TypeVariable : uint8_t { None, T, U };
 

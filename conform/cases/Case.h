@@ -19,19 +19,6 @@
 
 namespace vyre::conform {
 
-/// Each level includes those before it. Non-exhaustive.
-enum class ConformanceLevel : uint8_t {
-  /// Every op at every type.
-  Ops = 1,
-  /// Every declared law.
-  Laws = 2,
-  /// The frozen corpus, and the parallel forms at awkward shapes.
-  Programs = 3,
-  /// Random programs.
-  Random = 4,
-  NonExhaustive = 255,
-};
-
 /// A case is in the float track if it is about a float type.
 enum class Track : uint8_t { Integer, Float };
 

@@ -98,9 +98,9 @@ def main() -> None:
     records = Records(Path(sys.argv[1]))
     folder = Path(sys.argv[2])
     write_if_changed(
-        folder / "Opcodes.inc", [f"{enumerator(op)} = {op['id']}" for op in records.ops]
+        folder / "vyre/Opcodes.inc", [f"{enumerator(op)} = {op['id']}" for op in records.ops]
     )
-    write_if_changed(folder / "Registry.inc", [entry(records, op) for op in records.ops])
+    write_if_changed(folder / "dialects/Registry.inc", [entry(records, op) for op in records.ops])
 
 
 if __name__ == "__main__":

@@ -67,6 +67,20 @@ enum class Permission : uint8_t {
   NonExhaustive = 255,
 };
 
+/// How far a backend has been tested. Each level includes those before it.
+/// Non-exhaustive.
+enum class ConformanceLevel : uint8_t {
+  /// Every op at every type.
+  Ops = 1,
+  /// Every declared law.
+  Laws = 2,
+  /// The frozen corpus, and the parallel forms at awkward shapes.
+  Programs = 3,
+  /// Random programs.
+  Random = 4,
+  NonExhaustive = 255,
+};
+
 } // namespace vyre
 
 #endif // VYRE_SPEC_H
