@@ -20,11 +20,14 @@ file(MAKE_DIRECTORY ${public})
 list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mlir_includes)
 add_custom_command(
   OUTPUT ${generated}/Records.json ${public}/Opcodes.inc ${generated}/Registry.inc
+    ${generated}/NodeKinds.inc ${public}/OpEnums.inc
   COMMAND llvm-tblgen --dump-json ${records}/All.td -I${records} ${mlir_includes}
     -o ${generated}/Records.json
   COMMAND Python3::Interpreter ${records}/generate_registry.py
     ${generated}/Records.json ${PROJECT_BINARY_DIR}/generated
-  DEPENDS ${record_files} ${records}/generate_registry.py
+  COMMAND Python3::Interpreter -B ${records}/generate_api.py
+    ${generated}/Records.json ${PROJECT_BINARY_DIR}/generated
+  DEPENDS ${record_files} ${records}/generate_registry.py ${records}/generate_api.py
   VERBATIM)
 target_sources(vyre-dialect PRIVATE ${generated}/Registry.inc)
 

@@ -1,1 +1,1 @@
-vyre_add_library(vyre-ir MLIR FOLDERS . format LINK vyre-dialect)
+vyre_add_library(vyre-ir MLIR FOLDERS . dyn format LINK vyre-dialect)

@@ -87,9 +87,9 @@ def entry(records: Records, op: Record) -> str:
     return braced([f".{name} = {value}" for name, value in fields.items()])
 
 
-def write_if_changed(path: Path, lines: list[str]) -> None:
+def write_if_changed(path: Path, lines: list[str], end: str = ",\n") -> None:
     """Nearly every source includes the opcodes, so keep the file's date if we can."""
-    text = "".join(f"{line},\n" for line in lines)
+    text = "".join(line + end for line in lines)
     if not path.exists() or path.read_text(encoding="utf-8") != text:
         path.write_text(text, encoding="utf-8")
 
