@@ -1,6 +1,7 @@
 // The backends, by name.
 
 #include "backends/BackendKind.h"
+#include "ir/core/Try.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -32,6 +33,13 @@ struct Registry {
 static Registry &getBackends() {
   static Registry registry;
   return registry;
+}
+
+Result<Buffer> Backend::upload(const Buffer &source) const {
+  std::span<const int64_t> shape = source.getShape();
+  VYRE_LET(copy, allocate(source.getType(), {shape.begin(), shape.end()}));
+  VYRE_TRY(copy.copyFrom(source));
+  return copy;
 }
 
 Status vyre::registerBackend(std::string name, BackendFactory factory) {

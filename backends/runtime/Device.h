@@ -68,6 +68,10 @@ public:
   virtual const DeviceInfo &getInfo() const = 0;
   /// Whether a handle is a host address, so that nothing needs copying.
   virtual bool usesHostMemory() const { return false; }
+  /// Where kernels see the block's first byte; 0 if they see no addresses.
+  virtual uint64_t getAddress(const Memory &memory) const {
+    return memory.handle;
+  }
 
   /// A block of unspecified contents. `size` is positive, and at most
   /// `DeviceInfo::maxBufferBytes`.

@@ -64,7 +64,11 @@ static Status loadConstants(LoadedPlan &loaded) {
     VYRE_TRY(loaded.checkSize(constant.contents.getBytes().size(),
                               "a constant array",
                               loaded.plan.signature.location));
-    VYRE_LET(memory, loaded.makeResident(constant.contents, *stream));
+    std::span<std::byte> bytes = constant.contents.getBytes();
+    VYRE_LET(memory,
+             loaded.device->allocate(std::max<size_t>(bytes.size(), 8)));
+    if (!bytes.empty())
+      VYRE_TRY(stream->upload(memory, bytes));
     loaded.constants.push_back(std::move(memory));
   }
   return {};

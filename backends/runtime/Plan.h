@@ -58,14 +58,21 @@ struct Compute {
 
 /// result = a property of the argument of a parameter.
 struct Inspect {
-  enum class Property : uint8_t { Scalar, Size, Stride };
+  enum class Property : uint8_t {
+    Scalar,
+    Size,
+    Stride,
+    /// Where kernels see the first element, for a test of its alignment. On
+    /// Vulkan it is the offset from an aligned base.
+    Address,
+  };
   Property property;
   Register result;
   uint32_t parameter;
   uint32_t axis = 0;
 };
 
-/// Puts a new dense buffer in a slot. No size is negative.
+/// Puts a new dense buffer in a slot, aligned to 64 bytes. No size is negative.
 struct Allocate {
   Slot slot;
   DataType type;
@@ -169,7 +176,8 @@ struct Kernel {
   std::variant<NativeKernel *, PtxKernel, SpirvKernel> code;
 };
 
-/// A read-only buffer that is in its slot before the first step.
+/// A read-only buffer that is in its slot before the first step, aligned to 64
+/// bytes.
 struct ConstantArray {
   Slot slot;
   Buffer contents;

@@ -98,6 +98,8 @@ private:
     std::string parameter = formatSlot(inspect.parameter);
     if (inspect.property == Inspect::Property::Scalar)
       return assign(inspect.result, parameter);
+    if (inspect.property == Inspect::Property::Address)
+      return assign(inspect.result, "address " + parameter);
     assign(inspect.result,
            (inspect.property == Inspect::Property::Size ? "size " : "stride ") +
                parameter + ", " + std::to_string(inspect.axis));

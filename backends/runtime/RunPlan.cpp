@@ -161,6 +161,10 @@ Status PlanInvocation::take(const Inspect &inspect) {
   case Inspect::Property::Stride:
     result = argument.getStrides()[inspect.axis];
     break;
+  case Inspect::Property::Address:
+    result = static_cast<int64_t>(
+        loaded->device->getAddress(slots[inspect.parameter].memory));
+    break;
   }
   return {};
 }

@@ -92,6 +92,8 @@ private:
     const Parameter &parameter = parameters[inspect.parameter];
     if (inspect.property == Inspect::Property::Scalar)
       require(!parameter.isBuffer, "a buffer is inspected as a scalar");
+    else if (inspect.property == Inspect::Property::Address)
+      require(parameter.isBuffer, "a scalar is inspected as a buffer");
     else
       checkBelow(inspect.axis, parameter.shape.size(), "axis");
   }

@@ -1,13 +1,61 @@
 #include <vyre/Buffer.h>
 
+#include "ir/core/Overlap.h"
 #include "ir/core/Shape.h"
 #include "ir/core/Try.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <cstring>
+#include <tuple>
 
 using namespace vyre;
+
+static std::vector<int64_t> toList(std::span<const int64_t> extents) {
+  return {extents.begin(), extents.end()};
+}
+
+static std::string format(const Buffer &buffer) {
+  return formatArrayType(buffer.getType(), buffer.getShape());
+}
+
+Result<Buffer> Buffer::describe(DataType type, std::vector<int64_t> shape,
+                                std::vector<int64_t> strides,
+                                std::shared_ptr<void> owner) {
+  VYRE_LET(denseSize, getDenseByteSize(type, shape));
+  unsigned elementSize = getByteSize(type);
+  std::vector<int64_t> denseStrides = getDenseStrides(shape);
+  if (strides.empty())
+    strides = denseStrides;
+  if (strides.size() != shape.size() ||
+      std::ranges::any_of(strides, [](int64_t stride) { return stride < 0; }))
+    return Error{ErrorCode::InvalidArgument,
+                 "a buffer needs one stride per dimension, none negative"};
+
+  Buffer buffer;
+  int64_t span = denseSize == 0 ? 0 : elementSize;
+  for (size_t axis = 0; denseSize != 0 && axis < shape.size(); ++axis) {
+    int64_t reach = 0;
+    if (__builtin_mul_overflow(shape[axis] - 1, strides[axis], &reach) ||
+        __builtin_mul_overflow(reach, elementSize, &reach) ||
+        __builtin_add_overflow(span, reach, &span))
+      return Error{ErrorCode::InvalidArgument,
+                   "a buffer's strides reach beyond any address"};
+    buffer.dense &= shape[axis] == 1 || strides[axis] == denseStrides[axis];
+  }
+  buffer.type = type;
+  buffer.rank = shape.size();
+  buffer.count = static_cast<int64_t>(denseSize / elementSize);
+  buffer.byteSpan = span;
+  shape.insert(shape.end(), strides.begin(), strides.end());
+  auto shared =
+      std::make_shared<std::pair<std::vector<int64_t>, std::shared_ptr<void>>>(
+          std::move(shape), std::move(owner));
+  buffer.extents = shared->first.data();
+  buffer.owner = std::move(shared);
+  return buffer;
+}
 
 Result<Buffer> Buffer::allocate(DataType type, std::vector<int64_t> shape) {
   VYRE_LET(size, getDenseByteSize(type, shape));
@@ -25,43 +73,50 @@ Result<Buffer> Buffer::allocate(DataType type, std::vector<int64_t> shape) {
   return wrap(type, std::move(shape), data, {}, std::move(owner));
 }
 
+static Error describeMisalignment(DataType type) {
+  return {ErrorCode::InvalidArgument,
+          "a buffer of " + std::string(getName(type)) +
+              " needs a non-null address that is a multiple of " +
+              std::to_string(getByteSize(type))};
+}
+
 Result<Buffer> Buffer::wrap(DataType type, std::vector<int64_t> shape,
                             void *data, std::vector<int64_t> strides,
                             std::shared_ptr<void> owner) {
-  VYRE_LET(denseSize, getDenseByteSize(type, shape));
-  unsigned elementSize = getByteSize(type);
-  std::vector<int64_t> denseStrides = getDenseStrides(shape);
-  if (strides.empty())
-    strides = denseStrides;
-  if (strides.size() != shape.size() ||
-      std::ranges::any_of(strides, [](int64_t stride) { return stride < 0; }))
-    return Error{ErrorCode::InvalidArgument,
-                 "a buffer needs one stride per dimension, none negative"};
-  if (denseSize != 0 &&
-      (!data || reinterpret_cast<uintptr_t>(data) % elementSize != 0))
-    return Error{ErrorCode::InvalidArgument,
-                 "a buffer of " + std::string(getName(type)) +
-                     " needs a non-null address that is a multiple of " +
-                     std::to_string(elementSize)};
+  VYRE_LET(buffer, describe(type, std::move(shape), std::move(strides),
+                            std::move(owner)));
+  if (buffer.count != 0 &&
+      (!data || reinterpret_cast<uintptr_t>(data) % getByteSize(type) != 0))
+    return describeMisalignment(type);
+  buffer.data = static_cast<std::byte *>(data);
+  return std::move(buffer);
+}
 
-  Buffer buffer;
-  int64_t span = denseSize == 0 ? 0 : elementSize;
-  for (size_t axis = 0; denseSize != 0 && axis < shape.size(); ++axis) {
-    int64_t reach = 0;
-    if (__builtin_mul_overflow(shape[axis] - 1, strides[axis], &reach) ||
-        __builtin_mul_overflow(reach, elementSize, &reach) ||
-        __builtin_add_overflow(span, reach, &span))
-      return Error{ErrorCode::InvalidArgument,
-                   "a buffer's strides reach beyond any address"};
-    buffer.dense &= shape[axis] == 1 || strides[axis] == denseStrides[axis];
-  }
-  buffer.type = type;
-  buffer.count = static_cast<int64_t>(denseSize / elementSize);
-  buffer.shape = std::move(shape);
-  buffer.strides = std::move(strides);
-  buffer.bytes = {static_cast<std::byte *>(data), static_cast<size_t>(span)};
-  buffer.owner = std::move(owner);
-  return buffer;
+Result<Buffer> Buffer::onDevice(DataType type, std::vector<int64_t> shape,
+                                std::shared_ptr<DeviceMemory> memory,
+                                std::vector<int64_t> strides) {
+  VYRE_LET(buffer,
+           describe(type, std::move(shape), std::move(strides), nullptr));
+  if (!memory || memory->getAddress() % getByteSize(type) != 0)
+    return describeMisalignment(type);
+  if (buffer.byteSpan > memory->getSize())
+    return Error{ErrorCode::InvalidArgument,
+                 format(buffer) + " spans " + std::to_string(buffer.byteSpan) +
+                     " bytes, but its memory has " +
+                     std::to_string(memory->getSize())};
+  buffer.memory = std::move(memory);
+  return std::move(buffer);
+}
+
+Buffer::Buffer(DataType type, const void *elements, size_t size, bool readOnly)
+    : type(type), readOnly(readOnly), rank(1),
+      count(static_cast<int64_t>(size)),
+      data(static_cast<std::byte *>(const_cast<void *>(elements))),
+      byteSpan(size * getByteSize(type)) {
+  auto shared = std::make_shared<std::array<int64_t, 2>>();
+  *shared = {count, 1};
+  extents = shared->data();
+  owner = std::move(shared);
 }
 
 Buffer Buffer::scalar(DataType type, uint64_t bits) {
@@ -69,36 +124,137 @@ Buffer Buffer::scalar(DataType type, uint64_t bits) {
   Buffer buffer;
   buffer.type = type;
   buffer.count = 1;
-  buffer.bytes = {reinterpret_cast<std::byte *>(cell.get()), getByteSize(type)};
+  buffer.data = reinterpret_cast<std::byte *>(cell.get());
+  buffer.byteSpan = getByteSize(type);
   buffer.owner = std::move(cell);
   return buffer;
 }
 
-std::byte *Buffer::getAddress(int64_t position) const {
+Buffer Buffer::copyScalar(DataType type, const void *value) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, value, getByteSize(type));
+  return scalar(type, bits);
+}
+
+size_t Buffer::getOffset(int64_t position) const {
   int64_t offset = dense ? position : 0;
-  for (size_t axis = dense ? 0 : shape.size(); axis-- > 0;) {
-    offset += position % shape[axis] * strides[axis];
-    position /= shape[axis];
+  for (size_t axis = dense ? 0 : rank; axis-- > 0;) {
+    offset += position % getShape()[axis] * getStrides()[axis];
+    position /= getShape()[axis];
   }
-  return bytes.data() + offset * getByteSize(type);
+  return offset * getByteSize(type);
 }
 
 uint64_t Buffer::getBits(int64_t position) const {
   uint64_t bits = 0;
-  std::memcpy(&bits, getAddress(position), getByteSize(type));
+  if (memory)
+    std::ignore = memory->read(
+        getOffset(position),
+        std::as_writable_bytes(std::span(&bits, 1)).first(getByteSize(type)));
+  else
+    std::memcpy(&bits, data + getOffset(position), getByteSize(type));
   return bits;
 }
 
 void Buffer::setBits(int64_t position, uint64_t bits) const {
-  std::memcpy(getAddress(position), &bits, getByteSize(type));
+  if (memory)
+    std::ignore = memory->write(
+        getOffset(position),
+        std::as_bytes(std::span(&bits, 1)).first(getByteSize(type)));
+  else
+    std::memcpy(data + getOffset(position), &bits, getByteSize(type));
+}
+
+static Status checkReadAs(const Buffer &buffer, DataType as) {
+  if (isPassableAs(buffer.getType(), as))
+    return {};
+  return Error{ErrorCode::TypeMismatch, "cannot read " + format(buffer) +
+                                            " as " + std::string(getName(as))};
+}
+
+Status Buffer::readElement(DataType as, int64_t position, void *to) const {
+  VYRE_TRY(checkReadAs(*this, as));
+  if (position < 0 || position >= count)
+    return Error{ErrorCode::InvalidArgument,
+                 format(*this) + " has no element " + std::to_string(position)};
+  std::span element(static_cast<std::byte *>(to), getByteSize(type));
+  if (memory)
+    VYRE_TRY(memory->read(getOffset(position), element));
+  else
+    std::memcpy(to, data + getOffset(position), element.size());
+  if (type == DataType::Bool)
+    element[0] = std::byte{element[0] != std::byte{0}};
+  return {};
+}
+
+Status Buffer::readElements(DataType as, void *to) const {
+  VYRE_TRY(checkReadAs(*this, as));
+  VYRE_LET(destination, wrap(type, toList(getShape()), to));
+  return destination.copyFrom(*this);
+}
+
+Result<Buffer> Buffer::reshape(std::vector<int64_t> shape) const {
+  VYRE_LET(view, describe(type, std::move(shape), {}, owner));
+  if (!dense || view.count != count)
+    return Error{ErrorCode::ShapeMismatch,
+                 std::string("cannot reshape ") + (dense ? "" : "a strided ") +
+                     format(*this) + " to " + format(view)};
+  view.readOnly = readOnly;
+  view.data = data;
+  view.memory = memory;
+  return std::move(view);
+}
+
+/// A copy in host memory of a device's buffer, gaps included.
+static Result<Buffer> fetchImage(const Buffer &buffer) {
+  VYRE_LET(image,
+           Buffer::allocate(DataType::U8,
+                            {static_cast<int64_t>(buffer.getByteSpan())}));
+  VYRE_TRY(buffer.getDeviceMemory()->read(0, image.getBytes()));
+  return Buffer::wrap(buffer.getType(), toList(buffer.getShape()),
+                      image.getBytes().data(), toList(buffer.getStrides()),
+                      std::make_shared<Buffer>(image));
+}
+
+Status Buffer::copyFrom(const Buffer &source) const {
+  bool typesMatch = isPassableAs(source.type, type);
+  if (!typesMatch || !std::ranges::equal(source.getShape(), getShape()))
+    return Error{typesMatch ? ErrorCode::ShapeMismatch
+                            : ErrorCode::TypeMismatch,
+                 "cannot copy " + format(source) + " to " + format(*this)};
+  if (readOnly)
+    return Error{ErrorCode::InvalidArgument, "cannot copy to const elements"};
+  if (count == 0)
+    return {};
+
+  if (dense && source.dense && !(memory && source.memory)) {
+    if (memory)
+      return memory->write(0, source.getBytes());
+    if (source.memory)
+      return source.memory->read(0, getBytes());
+    std::memmove(data, source.data, byteSpan);
+    return {};
+  }
+  if (source.memory) {
+    VYRE_LET(image, fetchImage(source));
+    return copyFrom(image);
+  }
+  if (memory) {
+    VYRE_LET(image, fetchImage(*this));
+    VYRE_TRY(image.copyFrom(source));
+    return memory->write(0, image.getBytes());
+  }
+  if (findOverlap(*this, source) != Overlap::No) {
+    VYRE_LET(copy, source.clone());
+    return copyFrom(copy);
+  }
+  for (int64_t position = 0; position < count; ++position)
+    setBits(position, source.getBits(position));
+  return {};
 }
 
 Result<Buffer> Buffer::clone() const {
-  VYRE_LET(copy, allocate(type, shape));
-  if (dense)
-    std::ranges::copy(bytes, copy.bytes.begin());
-  else
-    for (int64_t position = 0; position < count; ++position)
-      copy.setBits(position, getBits(position));
-  return copy;
+  VYRE_LET(copy, allocate(type, toList(getShape())));
+  VYRE_TRY(copy.copyFrom(*this));
+  return std::move(copy);
 }

@@ -89,12 +89,21 @@ static void appendTerms(const Buffer &buffer, std::vector<Term> &terms) {
                        static_cast<uint64_t>(buffer.getShape()[axis] - 1)});
 }
 
+/// 0 on a device without addresses, where distinct blocks share nothing.
+static uint64_t getAddress(const Buffer &buffer) {
+  if (const std::shared_ptr<DeviceMemory> &memory = buffer.getDeviceMemory())
+    return memory->getAddress();
+  return reinterpret_cast<uintptr_t>(buffer.getBytes().data());
+}
+
 Overlap vyre::findOverlap(const Buffer &a, const Buffer &b) {
-  auto aFirst = reinterpret_cast<uintptr_t>(a.getBytes().data());
-  auto bFirst = reinterpret_cast<uintptr_t>(b.getBytes().data());
-  uintptr_t bEnd = bFirst + b.getBytes().size();
-  if (a.getBytes().empty() || b.getBytes().empty() || bEnd <= aFirst ||
-      aFirst + a.getBytes().size() <= bFirst)
+  uint64_t aFirst = getAddress(a);
+  uint64_t bFirst = getAddress(b);
+  uint64_t bEnd = bFirst + b.getByteSpan();
+  if (a.getByteSpan() == 0 || b.getByteSpan() == 0 || bEnd <= aFirst ||
+      aFirst + a.getByteSpan() <= bFirst ||
+      (a.getDeviceMemory() != b.getDeviceMemory() &&
+       (aFirst == 0 || bFirst == 0)))
     return Overlap::No;
 
   // Counting up from a's first byte and down from b's last keeps every stride

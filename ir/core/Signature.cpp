@@ -4,7 +4,9 @@
 #include "ir/core/Shape.h"
 #include "ir/core/Try.h"
 
-#include <map>
+#include <algorithm>
+#include <array>
+#include <memory_resource>
 
 using namespace vyre;
 
@@ -27,10 +29,11 @@ std::string Parameter::formatType() const {
 namespace {
 /// Where a named size got its value.
 struct NamedSize {
+  std::string_view name;
   int64_t size;
   const Parameter *source;
 };
-using NamedSizes = std::map<std::string_view, NamedSize>;
+using NamedSizes = std::pmr::vector<NamedSize>;
 } // namespace
 
 static std::string quote(const Parameter &parameter) {
@@ -60,9 +63,12 @@ static Status checkShape(const Parameter &parameter, const Buffer &argument,
       return describeMismatch(ErrorCode::ShapeMismatch, parameter, argument);
     if (dimension.name.empty())
       continue;
-    const NamedSize &known =
-        namedSizes.try_emplace(dimension.name, NamedSize{size, &parameter})
-            .first->second;
+    auto found =
+        std::ranges::find(namedSizes, dimension.name, &NamedSize::name);
+    const NamedSize &known = found != namedSizes.end()
+                                 ? *found
+                                 : namedSizes.emplace_back(NamedSize{
+                                       dimension.name, size, &parameter});
     if (known.size == size)
       continue;
     Error error =
@@ -73,6 +79,23 @@ static Status checkShape(const Parameter &parameter, const Buffer &argument,
                            known.source->location});
     return error;
   }
+  return {};
+}
+
+static Status checkResidence(const Parameter &parameter, const Buffer &argument,
+                             bool acceptsDeviceMemory) {
+  if (parameter.isWritten() && argument.isReadOnly())
+    return Error{ErrorCode::InvalidArgument,
+                 "parameter " + quote(parameter) +
+                     " is written, but was given const elements",
+                 parameter.location};
+  if (argument.getDeviceMemory() &&
+      !(acceptsDeviceMemory && parameter.isBuffer))
+    return Error{ErrorCode::InvalidArgument,
+                 "parameter " + quote(parameter) +
+                     " expects host memory, but was given a device's",
+                 parameter.location,
+                 {{"pass its clone(), which is in host memory"}}};
   return {};
 }
 
@@ -121,7 +144,8 @@ static Status checkAliasing(std::span<const Parameter> parameters,
   return {};
 }
 
-Status Signature::check(std::span<const Buffer> arguments) const {
+Status Signature::check(std::span<const Buffer> arguments,
+                        bool acceptsDeviceMemory) const {
   if (arguments.size() != parameters.size()) {
     Error error{ErrorCode::InvalidArgument,
                 "'" + name + "' takes " + std::to_string(parameters.size()) +
@@ -134,13 +158,17 @@ Status Signature::check(std::span<const Buffer> arguments) const {
                              parameters[i].location});
     return error;
   }
-  NamedSizes namedSizes;
+  // Every run is checked, so the usual case stays off the heap.
+  std::array<std::byte, 2048> room;
+  std::pmr::monotonic_buffer_resource arena(room.data(), room.size());
+  NamedSizes namedSizes(&arena);
   for (size_t i = 0; i < parameters.size(); ++i) {
     if (!isPassableAs(arguments[i].getType(), parameters[i].type))
       return describeMismatch(ErrorCode::TypeMismatch, parameters[i],
                               arguments[i]);
     VYRE_TRY(checkShape(parameters[i], arguments[i], namedSizes));
     VYRE_TRY(checkLayout(parameters[i], arguments[i]));
+    VYRE_TRY(checkResidence(parameters[i], arguments[i], acceptsDeviceMemory));
   }
   return checkAliasing(parameters, arguments);
 }

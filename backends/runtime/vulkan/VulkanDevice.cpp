@@ -30,6 +30,8 @@ public:
     return context->getAdapter().info;
   }
 
+  uint64_t getAddress(const Memory &) const override { return 0; }
+
   Result<Memory> allocate(size_t size) override {
     VYRE_LET(allocation, context->allocate(size, Residence::Device));
     auto handle = reinterpret_cast<uintptr_t>(allocation.buffer.get());

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <type_traits>
 
 namespace vyre {
 
@@ -52,6 +53,36 @@ bool isSigned(DataType type);
 /// Whether data of type `given` may be passed where `expected` is declared:
 /// they are the same, or they are `i64` and `index`, which share a layout.
 bool isPassableAs(DataType given, DataType expected);
+
+/// The type that has the layout of `T`, or `NonExhaustive`. Specialise it for a
+/// type of your own, such as a 16-bit float.
+template <typename T>
+inline constexpr DataType dataTypeOf = [] {
+  using enum DataType;
+  if constexpr (std::is_same_v<T, bool>)
+    return Bool;
+  else if constexpr (std::is_same_v<T, float>)
+    return F32;
+  else if constexpr (std::is_same_v<T, double>)
+    return F64;
+  else if constexpr (!std::is_integral_v<T>)
+    return NonExhaustive;
+  else if constexpr (sizeof(T) == 1)
+    return std::is_signed_v<T> ? I8 : U8;
+  else if constexpr (sizeof(T) == 2)
+    return std::is_signed_v<T> ? I16 : U16;
+  else if constexpr (sizeof(T) == 4)
+    return std::is_signed_v<T> ? I32 : U32;
+  else if constexpr (sizeof(T) == 8)
+    return std::is_signed_v<T> ? I64 : U64;
+  else
+    return NonExhaustive;
+}();
+
+/// A C++ type that a buffer can hold.
+template <typename T>
+concept BufferElement =
+    dataTypeOf<std::remove_const_t<T>> != DataType::NonExhaustive;
 
 } // namespace vyre
 

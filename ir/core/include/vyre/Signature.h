@@ -66,8 +66,10 @@ struct Signature {
   Location location = {};
 
   /// Refuses arguments of the wrong count, type, shape or layout, and
-  /// arguments that share bytes where one is written.
-  Status check(std::span<const Buffer> arguments) const;
+  /// arguments that share bytes where one is written. Only a backend that has
+  /// memory of its own `acceptsDeviceMemory`.
+  Status check(std::span<const Buffer> arguments,
+               bool acceptsDeviceMemory = false) const;
 };
 
 } // namespace vyre
