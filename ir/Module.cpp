@@ -87,7 +87,8 @@ Signature vyre::getSignature(FuncOp function) {
                         .isBuffer = isa<BufferType>(value.getType()),
                         .access = declared.getAccess(),
                         .strided = declared.getStrided(),
-                        .location = toLocation(value.getLoc())};
+                        .location = toLocation(value.getLoc()),
+                        .signless = declared.getSignless()};
     for (int64_t size : declared.getShape()) {
       Dimension &dimension = parameter.shape.emplace_back();
       if (std::optional<size_t> named = ParameterAttr::decodeNamedSize(size))

@@ -16,12 +16,11 @@ using namespace vyre;
 using namespace vyre::plan;
 
 /// A scalar in the form that a register holds it.
-static int64_t widen(const Buffer &scalar) {
+static int64_t widen(const Buffer &scalar, DataType type) {
   uint64_t bits = scalar.getBits();
-  if (scalar.getType() == DataType::Bool)
+  if (type == DataType::Bool)
     return bits != 0;
-  unsigned unused =
-      isSigned(scalar.getType()) ? 64 - getBitWidth(scalar.getType()) : 0;
+  unsigned unused = isSigned(type) ? 64 - getBitWidth(type) : 0;
   return static_cast<int64_t>(bits << unused) >> unused;
 }
 
@@ -96,7 +95,7 @@ Status PlanInvocation::bindSlots() {
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Parameter &parameter = plan.signature.parameters[i];
     if (!parameter.isBuffer) {
-      scalarArguments[i] = widen(arguments[i]);
+      scalarArguments[i] = widen(arguments[i], parameter.type);
       continue;
     }
     Result<Memory> memory = loaded->makeResident(arguments[i], *stream);

@@ -132,7 +132,8 @@ static bool eraseParameter(FuncOp function, size_t position) {
       }
     parameters.push_back(ParameterAttr::get(
         builder.getContext(), old.getParameterName(), old.getAccessValue(),
-        old.getStrided(), builder.getDenseI64ArrayAttr(shape)));
+        old.getStrided(), builder.getDenseI64ArrayAttr(shape),
+        old.getSignless()));
   }
   for (size_t named : kept) {
     names.push_back(function.getSizeNames()[named]);

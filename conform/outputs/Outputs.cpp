@@ -28,7 +28,9 @@ std::vector<Output> conform::getOutputs(const Signature &signature,
   for (auto [i, parameter] : llvm::enumerate(signature.parameters))
     if (parameter.isWritten())
       outputs.push_back(
-          {i, parameter.name, parameter.type, true, arguments[i]});
+          {i, parameter.name,
+           parameter.signless ? arguments[i].getType() : parameter.type, true,
+           arguments[i]});
   for (auto [i, type, result] : llvm::enumerate(signature.results, results))
     outputs.push_back({arguments.size() + i, "result " + std::to_string(i),
                        type.type, type.isBuffer, result});

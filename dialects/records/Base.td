@@ -55,7 +55,12 @@ def Vyre_ParameterAttr : AttrDef<Vyre_Dialect, "Parameter"> {
   let summary = "The name of a parameter and, for a buffer, its declaration";
   let parameters = (ins "::mlir::StringAttr":$parameterName,
                         "unsigned":$accessValue, "bool":$strided,
-                        "::mlir::DenseI64ArrayAttr":$shapeAttr);
+                        "::mlir::DenseI64ArrayAttr":$shapeAttr,
+                        DefaultValuedParameter<"bool", "false">:$signless);
+  let builders = [AttrBuilder<
+      (ins "::mlir::StringAttr":$name, "unsigned":$access, "bool":$strided,
+           "::mlir::DenseI64ArrayAttr":$shape),
+      "return $_get($_ctxt, name, access, strided, shape, false);">];
   let assemblyFormat = "`<` params `>`";
   let extraClassDeclaration = [{
     BufferAccess getAccess() const {

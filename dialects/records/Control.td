@@ -8,7 +8,8 @@ def Vyre_FuncOp : Vyre_RegionOp<1, "func", "Function",
     Each parameter is a named scalar or buffer. A buffer parameter states its
     access (`read` by default, `write` or `read_write`), whether it may be
     `strided`, and each size: a number, `?` for any, or a name. A name is an
-    `index` value in the body, and all its uses must be given equal sizes.
+    `index` value in the body, and all its uses must be given equal sizes. A
+    `signless` parameter also takes the bits of unsigned data of its width.
 
     A function returns scalars, and buffers that it or a callee allocated. No
     function may reach itself through calls.
@@ -28,6 +29,7 @@ def Vyre_FuncOp : Vyre_RegionOp<1, "func", "Function",
     "Its parameters and named sizes have distinct names, of ASCII letters, " #
       "digits and `_`, that do not start with a digit.",
     "A scalar parameter is neither `write`, `read_write` nor `strided`.",
+    "A `signless` parameter is of `i8`, `i16`, `i32` or `i64`.",
     "A fixed size is not negative.",
     "The body ends in `return`."
   ];

@@ -67,6 +67,7 @@ ParseResult ParameterParser::parseParameter() {
       break;
     }
   bool strided = succeeded(parser.parseOptionalKeyword("strided"));
+  bool signless = succeeded(parser.parseOptionalKeyword("signless"));
   if (parseScalarType(parser, value.type))
     return failure();
 
@@ -85,7 +86,7 @@ ParseResult ParameterParser::parseParameter() {
       ParameterAttr::get(parser.getContext(),
                          builder.getStringAttr(value.ssaName.name.drop_front()),
                          static_cast<unsigned>(access), strided,
-                         builder.getDenseI64ArrayAttr(shape)));
+                         builder.getDenseI64ArrayAttr(shape), signless));
   return success();
 }
 
@@ -115,6 +116,7 @@ static void printParameter(Printer &printer, FuncOp function,
     if (access == parameter.getAccess())
       printer << keyword << ' ';
   printer << (parameter.getStrided() ? "strided " : "")
+          << (parameter.getSignless() ? "signless " : "")
           << getName(getDataType(value));
   if (isa<BufferType>(value.getType())) {
     printer << '[';

@@ -154,6 +154,9 @@ static LogicalResult verifyParameter(FuncOp function, BlockArgument value,
     return fail() << "is a scalar, and so has no access or layout; "
                   << formatType(value.getType())
                   << "[] is a buffer of one element";
+  if (DataType type = getDataType(value);
+      parameter.getSignless() && (!isSigned(type) || type == DataType::Index))
+    return fail() << "is signless, which only i8, i16, i32 and i64 may be";
   if (parameter.getAccessValue() < 1 || parameter.getAccessValue() > 3)
     return fail() << "has an unknown access";
   if (parameter.getShape().size() != (buffer ? buffer.getRank() : 0))

@@ -10,6 +10,11 @@
 
 using namespace vyre;
 
+bool Parameter::accepts(DataType given) const {
+  return isPassableAs(given, type) || (signless && isInteger(given) &&
+                                       getBitWidth(given) == getBitWidth(type));
+}
+
 std::string Parameter::formatType() const {
   std::string text(getName(type));
   if (!isBuffer)
@@ -163,7 +168,7 @@ Status Signature::check(std::span<const Buffer> arguments,
   std::pmr::monotonic_buffer_resource arena(room.data(), room.size());
   NamedSizes namedSizes(&arena);
   for (size_t i = 0; i < parameters.size(); ++i) {
-    if (!isPassableAs(arguments[i].getType(), parameters[i].type))
+    if (!parameters[i].accepts(arguments[i].getType()))
       return describeMismatch(ErrorCode::TypeMismatch, parameters[i],
                               arguments[i]);
     VYRE_TRY(checkShape(parameters[i], arguments[i], namedSizes));

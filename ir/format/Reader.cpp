@@ -105,10 +105,11 @@ int64_t Reader::readSize() {
 Attribute Reader::readParameter() {
   StringAttr name = builder.getStringAttr(readString());
   unsigned access = readNumber(UINT8_MAX);
-  bool strided = readNumber(1) != 0;
+  uint64_t flags = readNumber(3);
   return ParameterAttr::get(
-      builder.getContext(), name, access, strided,
-      builder.getDenseI64ArrayAttr(readVector([&] { return readSize(); })));
+      builder.getContext(), name, access, (flags & 1) != 0,
+      builder.getDenseI64ArrayAttr(readVector([&] { return readSize(); })),
+      (flags & 2) != 0);
 }
 
 Attribute Reader::readField(FieldKind kind) {

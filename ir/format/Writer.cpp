@@ -99,7 +99,8 @@ void Writer::writeLocation(mlir::Location location) {
 void Writer::writeParameter(ParameterAttr parameter) {
   writeString(parameter.getParameterName());
   writeCode(parameter.getAccess());
-  writeNumber(parameter.getStrided());
+  writeNumber((parameter.getStrided() ? 1 : 0) |
+              (parameter.getSignless() ? 2 : 0));
   writeList(parameter.getShape(), [&](int64_t size) {
     if (size == ParameterAttr::anySize) {
       writeCode(SizeKind::Any);

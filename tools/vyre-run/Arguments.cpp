@@ -73,6 +73,10 @@ static Result<Buffer> readValue(const Parameter &parameter, StringRef value,
   Result<uint64_t> bits = parseLiteral(value, parameter.type);
   if (bits && parameter.shape.empty())
     return Buffer::scalar(parameter.type, *bits);
+  if (uint64_t number = 0; parameter.signless && parameter.shape.empty() &&
+                           !value.getAsInteger(10, number) &&
+                           llvm::isUIntN(getBitWidth(parameter.type), number))
+    return Buffer::scalar(parameter.type, number);
   if (value.ends_with(".npy") || value == "-" || llvm::sys::fs::exists(value))
     return readNpy(value.str());
   if (parameter.shape.empty())

@@ -36,6 +36,15 @@ TEST_CASE("a parameter's type is spelled as in program text") {
   CHECK(Parameter{"a", DataType::U8, true}.formatType() == "u8[]");
 }
 
+TEST_CASE("only a signless parameter takes unsigned data, and of its width") {
+  Parameter parameter{"a", DataType::I16};
+  CHECK_FALSE(parameter.accepts(DataType::U16));
+  parameter.signless = true;
+  for (DataType type : getDataTypes())
+    CHECK(parameter.accepts(type) ==
+          (type == DataType::I16 || type == DataType::U16));
+}
+
 TEST_CASE("a refused argument is named, with what was expected and given") {
   Signature signature = makeSignature();
   Buffer x = makeBuffer(DataType::F32, {3, 4});

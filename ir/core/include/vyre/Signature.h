@@ -44,7 +44,12 @@ struct Parameter {
   /// Whether the argument may be other than dense and row-major.
   bool strided = false;
   Location location = {};
+  /// Whether the argument may also be unsigned integers of the type's width,
+  /// whose bits are then taken as they are.
+  bool signless = false;
 
+  /// Whether the argument may have elements of type `given`.
+  bool accepts(DataType given) const;
   bool isWritten() const { return isBuffer && access != BufferAccess::Read; }
   /// The type as in program text, such as "f32[n, 4]".
   std::string formatType() const;
