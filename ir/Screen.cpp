@@ -13,15 +13,26 @@ using namespace vyre;
 static constexpr unsigned maxBrackets = 2 * maxNesting;
 /// A float of any type is decided by fewer digits, and reading is quadratic.
 static constexpr size_t maxNumberLength = 2048;
+/// An affine expression is read, and kept, by recursion at each operator.
+static constexpr unsigned maxOperators = 512;
+/// An alias may use earlier ones, and so stand for far more than it spells.
+static constexpr uint64_t maxAliasUses = 1 << 16;
 
 namespace {
+/// What an alias stands for: how deep it nests, and how many aliases it holds.
+struct Expansion {
+  size_t depth = 1;
+  uint64_t aliasCount = 1;
+};
+
 /// Splits text into tokens as MLIR's lexer would. Each `take` method starts at
 /// the first character of its token.
 class Screen {
 public:
   Screen(StringRef text, std::string_view name)
       : text(text), rest(text), token(text), name(name) {}
-  Status run();
+  Status run(TextKind kind);
+  TextKind findKind();
 
 private:
   StringRef takeWhile(function_ref<bool(char)> belongs);
@@ -32,7 +43,12 @@ private:
   Status takeAlias();
   Status takeWord();
   Status takeWidth();
+  Status takeBracket();
   Status takeToken();
+  Status takeUpstreamAlias();
+  Status takeUpstreamToken();
+  void endDefinition();
+  Status reachDepth(size_t depth);
 
   /// These locate the error at the current token.
   vyre::Error refuse(ErrorCode code, const Twine &message) const;
@@ -45,7 +61,14 @@ private:
   StringRef rest;
   StringRef token;
   std::string name;
-  unsigned depth = 0;
+  /// The bracket that closes each open one.
+  std::string closers;
+  /// Since the last token that no affine expression holds.
+  unsigned operatorCount = 0;
+  StringMap<Expansion> aliases;
+  /// The alias that is being defined, if any, and what it holds so far.
+  StringRef defining;
+  Expansion definition;
   /// The highest result number of each value name, and the sum of those.
   StringMap<uint64_t> highestResults;
   uint64_t resultCount = 0;
@@ -122,7 +145,7 @@ Status Screen::takeWord() {
                                                 Twine(maxNumberLength) +
                                                 " digits in a row");
   // A constant of the type i16000000 would take megabytes.
-  StringRef width = word.ltrim("su");
+  StringRef width = word.substr(word.rfind('x') + 1).ltrim("su");
   if (width.consume_front("i") && width.size() > 2 && all_of(width, isDigit))
     return refuseSyntax("the type " + word + " is");
   return {};
@@ -140,6 +163,25 @@ Status Screen::takeWidth() {
   if (!isNumber || !rest.consume_front(">"))
     return refuseSyntax("types and attributes in angle brackets are");
   return {};
+}
+
+Status Screen::reachDepth(size_t depth) {
+  definition.depth = std::max(definition.depth, depth + 1);
+  if (depth <= maxBrackets)
+    return {};
+  return refuse(ErrorCode::LimitExceeded,
+                "brackets nest more than " + Twine(maxBrackets) + " deep");
+}
+
+/// Takes any one character, and keeps count if it is a bracket.
+Status Screen::takeBracket() {
+  char first = rest[0];
+  rest = rest.drop_front();
+  if (size_t kind = StringRef("([{<").find(first); kind != StringRef::npos)
+    closers.push_back(")]}>"[kind]);
+  else if (closers.ends_with(first))
+    closers.pop_back();
+  return reachDepth(closers.size());
 }
 
 Status Screen::takeToken() {
@@ -171,24 +213,103 @@ Status Screen::takeToken() {
   default:
     if (isAlnum(first))
       return takeWord();
-    rest = rest.drop_front();
-    if (StringRef(")]}").contains(first))
-      depth -= depth != 0;
-    else if (StringRef("([{").contains(first) && ++depth > maxBrackets)
-      return refuse(ErrorCode::LimitExceeded,
-                    "brackets nest more than " + Twine(maxBrackets) + " deep");
-    return {};
+    return takeBracket();
   }
 }
 
-Status Screen::run() {
+void Screen::endDefinition() {
+  if (!defining.empty())
+    aliases[std::exchange(defining, {})] = definition;
+}
+
+Status Screen::takeUpstreamAlias() {
+  takeName();
+  StringRef alias = token.drop_back(rest.size());
+  skipSpace();
+  if (closers.empty() && rest.starts_with("=")) {
+    endDefinition();
+    defining = alias;
+    definition = {};
+    return {};
+  }
+  Expansion used = aliases.lookup(alias);
+  definition.aliasCount += used.aliasCount;
+  if (!defining.empty() && definition.aliasCount > maxAliasUses)
+    return refuse(ErrorCode::LimitExceeded,
+                  defining + " expands to more than " + Twine(maxAliasUses) +
+                      " aliases");
+  return reachDepth(closers.size() + used.depth - 1);
+}
+
+Status Screen::takeUpstreamToken() {
+  char first = rest[0];
+  if (first == '#' || first == '!')
+    return takeUpstreamAlias();
+  if (first == '"') {
+    takeString();
+    return {};
+  }
+  // No type or attribute holds a value or a block.
+  if (first == '%' || first == '^')
+    endDefinition();
+  if (first == '%' || first == '@')
+    return takeToken();
+  if (first == '^') {
+    takeName();
+    return {};
+  }
+  if (rest.consume_front("->"))
+    return {};
+  // The comparisons of an affine set are no brackets.
+  if (closers.ends_with(')') && first == '<' &&
+      rest.drop_front().ltrim().starts_with("=")) {
+    rest = rest.drop_front();
+    return {};
+  }
+
+  VYRE_TRY(isAlnum(first) ? takeWord() : takeBracket());
+  StringRef taken = token.drop_back(rest.size());
+  if (StringRef(",:={}").contains(first))
+    operatorCount = 0;
+  else if (StringRef("+-*").contains(first) || taken.contains("mod") ||
+           taken.contains("div"))
+    ++operatorCount;
+  if (operatorCount <= maxOperators)
+    return {};
+  return refuse(ErrorCode::LimitExceeded, "an expression has more than " +
+                                              Twine(maxOperators) +
+                                              " operators");
+}
+
+TextKind Screen::findKind() {
+  for (skipSpace(); !rest.empty(); skipSpace()) {
+    StringRef start = rest;
+    if (rest[0] == '"')
+      takeString();
+    else
+      takeName();
+    StringRef word = start.drop_back(rest.size()).trim('"');
+    if (word.ends_with("vyre.func"))
+      break;
+    if (word.ends_with("func.func"))
+      return TextKind::Upstream;
+  }
+  return TextKind::Vyre;
+}
+
+Status Screen::run(TextKind kind) {
   for (skipSpace(); !rest.empty(); skipSpace()) {
     token = rest;
-    VYRE_TRY(takeToken());
+    VYRE_TRY(kind == TextKind::Vyre ? takeToken() : takeUpstreamToken());
   }
   return {};
 }
 
-Status vyre::screenText(std::string_view text, std::string_view name) {
-  return Screen(text, name).run();
+TextKind vyre::getTextKind(std::string_view text) {
+  return Screen(text, "").findKind();
+}
+
+Status vyre::screenText(std::string_view text, std::string_view name,
+                        TextKind kind) {
+  return Screen(text, name).run(kind);
 }

@@ -5,14 +5,19 @@
 
 namespace vyre {
 
+enum class TextKind : uint8_t { Vyre, Upstream };
+
+/// Upstream if the first function is a `func.func`.
+TextKind getTextKind(std::string_view text);
+
 /// Refuses the text that MLIR's parser must not see, with an error located in
 /// `name`.
 ///
 /// That parser recurses at each bracket, sizes tables by numbers in the text,
 /// and has a general syntax for ops, types and attributes that can build things
 /// of any depth and size. spec/text.md uses none of that syntax, whose names
-/// are not permanent.
-Status screenText(std::string_view text, std::string_view name);
+/// are not permanent. Upstream text needs it, and is held to limits instead.
+Status screenText(std::string_view text, std::string_view name, TextKind kind);
 
 } // namespace vyre
 

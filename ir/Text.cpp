@@ -1,11 +1,13 @@
 #include "ir/Text.h"
 
 #include "dialects/Diagnostics.h"
+#include "dialects/import/Import.h"
 #include "ir/Module.h"
 #include "ir/Screen.h"
 #include "ir/core/Try.h"
 
 #include "mlir/Parser/Parser.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
 using namespace vyre;
@@ -44,6 +46,53 @@ static Error reword(Error error) {
   return error;
 }
 
+/// The `%name` at a location that the parser gave, without its `%`.
+static llvm::StringRef readName(llvm::ArrayRef<llvm::StringRef> lines,
+                                const Location &place) {
+  if (place.line == 0 || place.line > lines.size())
+    return {};
+  llvm::StringRef rest = lines[place.line - 1].substr(place.column - 1);
+  if (!rest.consume_front("%"))
+    return {};
+  return rest.take_until([](char c) { return c == ':' || llvm::isSpace(c); });
+}
+
+static Result<Program> parseUpstream(llvm::StringRef source,
+                                     std::string_view name) {
+  OwnedModule parsed;
+  mlir::DialectRegistry registry;
+  addUpstreamDialects(registry);
+  parsed.context->appendDialectRegistry(registry);
+  // Frontends leave attributes of their own, and an op that is read can be
+  // refused by name.
+  parsed.context->allowUnregisteredDialects();
+  DiagnosticCollector diagnostics(parsed.context.get());
+  parsed.module = mlir::parseSourceString<mlir::ModuleOp>(
+      source.str(),
+      mlir::ParserConfig(parsed.context.get(), /*verifyAfterParse=*/false),
+      name);
+  if (!parsed.module) {
+    Error error = diagnostics.takeError(ErrorCode::SyntaxError);
+    llvm::SmallVector<llvm::StringRef> parts;
+    if (!llvm::Regex("custom op '([^']*)'( is unknown| *$)")
+             .match(error.message, &parts))
+      return error;
+    return Error{ErrorCode::UnknownOp,
+                 "'" + parts[1].str() + "' has no counterpart in vyre",
+                 error.location};
+  }
+
+  llvm::SmallVector<llvm::StringRef> lines;
+  source.split(lines, '\n');
+  auto getName = [&](mlir::BlockArgument argument) {
+    Location place = toLocation(argument.getLoc());
+    return place.file == name ? readName(lines, place) : "";
+  };
+  if (failed(importModule(*parsed.module, getName)))
+    return diagnostics.takeError(ErrorCode::InvalidProgram);
+  return createProgram(*parsed.module);
+}
+
 Result<Program> vyre::parseText(std::string_view text, std::string_view name) {
   llvm::StringRef source = text;
   source.consume_front("\xEF\xBB\xBF");
@@ -52,7 +101,10 @@ Result<Program> vyre::parseText(std::string_view text, std::string_view name) {
                  "this is not a vyre program: it is binary, or is text in an "
                  "encoding other than UTF-8",
                  {std::string(name)}};
-  VYRE_TRY(screenText(source, name));
+  TextKind kind = getTextKind(source);
+  VYRE_TRY(screenText(source, name, kind));
+  if (kind == TextKind::Upstream)
+    return parseUpstream(source, name);
 
   OwnedModule parsed;
   {

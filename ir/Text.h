@@ -5,7 +5,8 @@
 
 namespace vyre {
 
-/// Reads the text of spec/text.md, which errors call `name`.
+/// Reads the text of spec/text.md or of spec/import.md, which errors call
+/// `name`.
 Result<Program> parseText(std::string_view text, std::string_view name);
 
 } // namespace vyre

@@ -70,7 +70,7 @@ static const std::map<std::string, Emitter> &getEmitters() {
 
 static void declareOptions(CLI::App &app, Options &options) {
   app.add_option("PROGRAM", options.input,
-                 "Program text or a .vyb file; - is standard input")
+                 "vyre text, upstream MLIR or .vyb; - is standard input")
       ->required();
   app.add_option("-o,--output", options.output,
                  "The file to write; - is standard output")

@@ -52,7 +52,7 @@ Result<Options> run::parseOptions(int argc, char **argv) {
   Options options;
   CLI::App app("Runs a vyre program once on one backend.", "vyre-run");
   app.add_option("PROGRAM", options.program,
-                 "Program text or a .vyb file; - is standard input")
+                 "vyre text, upstream MLIR or .vyb; - is standard input")
       ->required();
   app.add_option("--entry", options.compile.entry, "The function to run")
       ->type_name("NAME");

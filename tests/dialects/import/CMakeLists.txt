@@ -1,0 +1,1 @@
+vyre_add_unit_test(import MLIR LINK vyre-reference)
