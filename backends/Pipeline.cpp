@@ -4,6 +4,7 @@
 #include "backends/schedule/Host.h"
 #include "backends/schedule/Passes.h"
 #include "dialects/Diagnostics.h"
+#include "dialects/Permissions.h"
 #include "ir/Module.h"
 #include "ir/core/FloatMode.h"
 #include "ir/core/Try.h"
@@ -46,6 +47,8 @@ std::vector<NamedPass> BackendKind::getPipeline(const Target &target) const {
           shared("lower-accesses", "Fold views and check bounds",
                  lowerAccesses),
           tidy,
+          shared("hoist-bounds", "Test bounds once for a whole form",
+                 hoistBounds),
           own("schedule", "Map the forms to workgroups and lanes",
               scheduleForms),
           tidy,
@@ -56,8 +59,8 @@ std::vector<NamedPass> BackendKind::getPipeline(const Target &target) const {
                 return legalizeFloats(module, device.floats);
               }),
           tidy,
-          shared("lower-kernels", "Rewrite kernels in arith, math and scf",
-                 lowerKernels),
+          own("lower-kernels", "Rewrite kernels in arith, math and scf",
+              lowerKernels),
       });
   for (NamedPass pass : getLoweringPasses(target)) {
     pass.argument = "vyre-" + getName() + "-" + pass.argument;
@@ -73,7 +76,11 @@ Result<plan::Plan> BackendKind::compile(const Program &program,
   // LLVM folds some constants with the host's arithmetic.
   DefaultFloatMode floatMode;
   VYRE_LET(prepared, prepareEntry(program, entry));
-  std::vector<NamedPass> passes = getPipeline(target);
+  // With `flush`, the schedule need not allow for guards on subnormals.
+  Target allowed = target;
+  if (isAllowed(*prepared.module, Permission::Flush))
+    allowed.floats.f32.subnormals = allowed.floats.f64.subnormals = true;
+  std::vector<NamedPass> passes = getPipeline(allowed);
   if (edit)
     edit(passes);
 

@@ -2,6 +2,8 @@
 #include "backends/cpu/Cpu.h"
 #include "backends/lowering/ToLlvm.h"
 
+#include <thread>
+
 using namespace mlir;
 using namespace vyre;
 
@@ -27,8 +29,11 @@ class CpuKind : public BackendKind {
   Target getNominalTarget() const override {
     Target target{.name = getName(),
                   .lanes = cpu::getHostLanes(),
+                  .vectorRegisters = cpu::getHostLanes() == 8 ? 16U : 32U,
+                  .threads = std::max(std::thread::hardware_concurrency(), 1U),
                   .maxPrivateBytes = 1 << 20,
-                  .floats = FloatTraits::ieee()};
+                  .floats = FloatTraits::ieee(),
+                  .extremes = Extremes::Choices};
     target.device = {.name = "the host",
                      .driver = {},
                      .maxWorkgroupSize = maxInvocationCount,

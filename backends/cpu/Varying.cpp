@@ -16,7 +16,7 @@ llvm::DenseSet<Value> cpu::findVarying(Region &lanes) {
   };
   add(lanes.getArguments());
   lanes.walk([&](Operation *op) {
-    if (isa<sched::LocalOp, sched::AtomicOp>(op))
+    if (isa<sched::LocalOp, sched::AtomicOp, sched::PermuteOp>(op))
       add(op->getResults());
   });
 

@@ -1,8 +1,8 @@
 // Runs independent iterations in vector lanes, whatever their body holds, in
 // the manner of ispc. A value that all lanes agree on stays a scalar. Control
 // flow on which they differ runs under a mask, and only while some lane is
-// active, so that scalar accesses inside it are safe. No lane ever combines
-// with another, and so each keeps its own order of operations.
+// active, so that scalar accesses inside it are safe. Only `sched.permute`
+// joins lanes, and so each keeps its own order of operations.
 
 #include "backends/cpu/Cpu.h"
 #include "backends/lowering/Loops.h"
@@ -258,7 +258,8 @@ Value Widener::getOffset(Value buffer, Value offset) {
 Value Widener::emitLoad(sched::LoadOp load) {
   auto emit = [&](Value offset, Value lanes) -> Value {
     return sched::LoadOp::create(b, getVectorType(load.getType()),
-                                 get(load.getBuffer()), offset, lanes);
+                                 get(load.getBuffer()), offset, lanes,
+                                 /*polling=*/false);
   };
   Value offsets = getOffset(load.getBuffer(), load.getOffset());
   std::optional<Progression> linear = getProgression(offsets);
@@ -321,6 +322,10 @@ Values Widener::emitOp(Operation *op) {
     return emitWhile(loop);
   if (auto atomic = dyn_cast<sched::AtomicOp>(op))
     return {emitAtomic(atomic)};
+  if (auto permute = dyn_cast<sched::PermuteOp>(op))
+    return {LLVM::ShuffleVectorOp::create(b, widen(get(permute.getFirst())),
+                                          widen(get(permute.getSecond())),
+                                          permute.getFrom())};
   if (auto local = dyn_cast<sched::LocalOp>(op))
     return {sched::LocalOp::create(b, local.getType(), local.getCount() * width,
                                    false)};
@@ -337,9 +342,17 @@ Values Widener::emitOp(Operation *op) {
 }
 
 void Widener::emit(Value first, Value end) {
-  Value iterations = getSeries(first);
-  emitRegion(body, iterations,
-             end ? b.isLess(iterations, widen(end)) : nullptr);
+  Value wanted;
+  if (end) {
+    // Narrow lanes need fewer registers than the 64-bit indices.
+    Value left = arith::MinSIOp::create(b, arith::SubIOp::create(b, end, first),
+                                        b.getInt64(width));
+    Value numbers = arith::ConstantOp::create(
+        b, b.getI32VectorAttr(llvm::to_vector(llvm::seq<int32_t>(width))));
+    wanted = b.isLess(numbers,
+                      widen(arith::TruncIOp::create(b, b.getI32Type(), left)));
+  }
+  emitRegion(body, getSeries(first), wanted);
 }
 
 static void vectorizeLanes(sched::LanesOp lanes, int64_t width) {
@@ -354,6 +367,7 @@ static void vectorizeLanes(sched::LanesOp lanes, int64_t width) {
       privateCount += local.getCount();
   });
 
+  width = lanes.getWidth().value_or(width);
   Value count = lanes.getCount();
   APInt known;
   bool isKnown = matchPattern(count, m_ConstantInt(&known));
@@ -369,7 +383,7 @@ static void vectorizeLanes(sched::LanesOp lanes, int64_t width) {
                         });
   };
   // Each lane needs its own private memory, all of it on the thread's stack.
-  if (lanes.getSerial() || width <= 1 || privateCount > 1024) {
+  if (lanes.getSerial() || width <= 1 || privateCount > 2048) {
     loop(count, 1, [&](Value iteration) {
       IRMapping mapping;
       mapping.map(body.getArgument(0), iteration);
@@ -384,7 +398,7 @@ static void vectorizeLanes(sched::LanesOp lanes, int64_t width) {
   int64_t trips = isKnown ? known.getSExtValue() / width : 0;
   if (isKnown && known.getSExtValue() % width == 0) {
     // Constant offsets let arrays between such loops become registers.
-    if (!hasLoop && trips * opCount <= 1024)
+    if (trips == 1 || (!hasLoop && trips * opCount <= 1024))
       for (int64_t trip = 0; trip < trips; ++trip)
         emitFull(b.getInt64(trip * width));
     else

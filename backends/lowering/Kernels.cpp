@@ -13,8 +13,8 @@ using namespace vyre;
 namespace {
 class KernelLowering {
 public:
-  explicit KernelLowering(sched::KernelOp kernel)
-      : b(kernel.getLoc(), kernel.getContext()) {}
+  KernelLowering(sched::KernelOp kernel, Extremes extremes)
+      : b(kernel.getLoc(), kernel.getContext()), extremes(extremes) {}
 
   /// Fills an empty region from one that ends in an empty `yield`.
   void lowerBody(Region &from, Region &to);
@@ -39,6 +39,7 @@ private:
   Values copy(Operation *op, ValueRange operands, TypeRange types);
 
   LoopBuilder b;
+  Extremes extremes;
   IRMapping mapping;
 };
 } // namespace
@@ -123,8 +124,8 @@ Values KernelLowering::lowerOp(Operation *op) {
             [&](ValueRange now) { return lowerRegion(loop.getAfter(), now); });
       })
       .Case([&](sched::LanesOp lanes) {
-        auto lowered =
-            sched::LanesOp::create(b, operands[0], lanes.getSerial());
+        auto lowered = sched::LanesOp::create(b, operands[0], lanes.getSerial(),
+                                              lanes.getWidthAttr());
         lowerBody(lanes.getBody(), lowered.getBody());
         return Values();
       })
@@ -143,7 +144,7 @@ Values KernelLowering::lowerOp(Operation *op) {
       .Default([&](Operation *) {
         const OpInfo *info = lookupOp(op);
         if (info && info->category == Category::A) {
-          if (Value result = lowerScalarOp(b, op, operands))
+          if (Value result = lowerScalarOp(b, op, operands, extremes))
             return Values{result};
           unknown = unknown ? unknown : op;
         }
@@ -151,10 +152,10 @@ Values KernelLowering::lowerOp(Operation *op) {
       });
 }
 
-LogicalResult vyre::lowerKernels(ModuleOp module) {
+LogicalResult vyre::lowerKernels(ModuleOp module, const Target &target) {
   for (sched::KernelOp kernel : module.getOps<sched::KernelOp>()) {
     auto lowered = OwningOpRef(kernel.cloneWithoutRegions());
-    KernelLowering lowering(kernel);
+    KernelLowering lowering(kernel, target.extremes);
     lowering.lowerBody(kernel.getBody(), lowered->getBody());
     if (lowering.unknown)
       return lowering.unknown->emitOpError("has no lowering");

@@ -40,6 +40,7 @@ struct Emitter {
   ImplicitLocOpBuilder &b;
   DataType type;
   DataType resultType;
+  Extremes extremes;
   Value x, y, z;
 
   unsigned width() const { return getBitWidth(type); }
@@ -238,8 +239,32 @@ static Value compareFloats(const Emitter &e) {
   return e.test(Test, e.x, e.y);
 }
 
+/// Each choice is one instruction. The two differ only for zeros of both signs
+/// or a NaN, and their bits together make a NaN of any NaN.
+template <bool IsMin>
+static Value chooseBothWays(const Emitter &e) {
+  auto choose = [&](Value p, Value q) {
+    return e.select(e.test(IsMin ? FloatTest::OLT : FloatTest::OGT, p, q), p,
+                    q);
+  };
+  if (APFloat limit(0.0); matchPattern(e.y, m_ConstantFloat(&limit)) &&
+                          !limit.isZero() && !limit.isNaN())
+    return choose(e.y, e.x);
+  Value p = e.toBits(choose(e.x, e.y));
+  Value q = e.toBits(choose(e.y, e.x));
+  Value either = e.emit<arith::OrIOp>(p, q);
+  if (IsMin)
+    return e.fromBits(either);
+  return e.fromBits(e.emit<arith::XOrIOp>(
+      either, e.with<arith::AndIOp>(e.emit<arith::XOrIOp>(p, q), e.signBit())));
+}
+
 template <bool IsMin, bool IgnoresNan>
 static Value chooseExtreme(const Emitter &e) {
+  if (!IgnoresNan && e.extremes == Extremes::Choices)
+    return chooseBothWays<IsMin>(e);
+  if (!IgnoresNan && e.extremes == Extremes::Native && e.type == DataType::F32)
+    return IsMin ? binary<arith::MinimumFOp>(e) : binary<arith::MaximumFOp>(e);
   Value p = e.toBits(e.x);
   Value q = e.toBits(e.y);
   // Equal operands differ at most in the sign of a zero.
@@ -365,7 +390,7 @@ static constexpr Row rows[] = {
 // clang-format on
 
 Value vyre::lowerScalarOp(ImplicitLocOpBuilder &builder, Operation *op,
-                          ValueRange operands) {
+                          ValueRange operands, Extremes extremes) {
   Opcode opcode = getOpcode(op);
   const Row *row = llvm::find_if(
       rows, [&](const Row &each) { return each.opcode == opcode; });
@@ -377,6 +402,6 @@ Value vyre::lowerScalarOp(ImplicitLocOpBuilder &builder, Operation *op,
     return i < operands.size() ? operands[i] : Value();
   };
   return lowering ? lowering({builder, type, getDataType(op->getResult(0)),
-                              get(0), get(1), get(2)})
+                              extremes, get(0), get(1), get(2)})
                   : nullptr;
 }

@@ -1,6 +1,7 @@
 #ifndef VYRE_BACKENDS_LOWERING_SCALARS_H
 #define VYRE_BACKENDS_LOWERING_SCALARS_H
 
+#include "backends/Target.h"
 #include "dialects/Ops.h"
 
 namespace vyre {
@@ -16,7 +17,8 @@ mlir::Value lowerConstant(mlir::ImplicitLocOpBuilder &builder, DataType type,
 /// operands. Returns null if there is no such lowering, as for the float ops
 /// that `legalizeFloats` replaces.
 mlir::Value lowerScalarOp(mlir::ImplicitLocOpBuilder &builder,
-                          mlir::Operation *op, mlir::ValueRange operands);
+                          mlir::Operation *op, mlir::ValueRange operands,
+                          Extremes extremes);
 
 } // namespace vyre
 

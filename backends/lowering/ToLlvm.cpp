@@ -33,11 +33,18 @@ struct Place {
 };
 } // namespace
 
-static Value lowerLoad(ImplicitLocOpBuilder &b, sched::LoadOp load) {
+static Value lowerLoad(ImplicitLocOpBuilder &b, sched::LoadOp load,
+                       StringRef scope) {
   Type type = load.getType();
   Place place(b, load->getOperand(0), load.getOffset(), type);
-  if (!load.getMask())
-    return LLVM::LoadOp::create(b, type, place.address, place.alignment);
+  if (!load.getMask()) {
+    auto plain = LLVM::LoadOp::create(b, type, place.address, place.alignment);
+    if (load.getPolling()) {
+      plain.setOrdering(LLVM::AtomicOrdering::monotonic);
+      plain.setSyncscope(scope);
+    }
+    return plain;
+  }
   Value zeros = LLVM::ZeroOp::create(b, type);
   if (place.isScattered())
     return LLVM::masked_gather::create(b, type, place.address, load.getMask(),
@@ -97,7 +104,7 @@ Value LlvmLowering::lowerLocal(Builder &b, sched::LocalOp local, Block &entry) {
     return shared;
   Value one = LLVM::ConstantOp::create(b, b.getI32IntegerAttr(1));
   return LLVM::AllocaOp::create(b, b.getType<LLVM::LLVMPointerType>(), type,
-                                one);
+                                one, /*alignment=*/localAlignment);
 }
 
 void LlvmLowering::lowerKernel(sched::KernelOp kernel, ModuleOp into) {
@@ -114,12 +121,13 @@ void LlvmLowering::lowerKernel(sched::KernelOp kernel, ModuleOp into) {
 
   // Buffers share no written byte. But LLVM also takes `noalias` to mean that
   // nothing changes a buffer during a barrier.
-  if (!containsOp(kernel, llvm::IsaPred<sched::BarrierOp>))
-    for (BlockArgument argument : entry->getArguments())
-      if (isa<LLVM::LLVMPointerType>(argument.getType()))
-        function.setArgAttr(argument.getArgNumber(),
-                            LLVM::LLVMDialect::getNoAliasAttrName(),
-                            b.getUnitAttr());
+  bool hasBarrier = containsOp(kernel, llvm::IsaPred<sched::BarrierOp>);
+  for (auto [position, parameter] : llvm::enumerate(kernel.getParameters()))
+    if (isa<BufferType>(parameter.getType()) &&
+        (!hasBarrier ||
+         llvm::all_of(parameter.getUsers(), llvm::IsaPred<sched::LoadOp>)))
+      function.setArgAttr(position + 1, LLVM::LLVMDialect::getNoAliasAttrName(),
+                          b.getUnitAttr());
 
   b.setInsertionPointToStart(entry);
   auto [group, id] = enter(b, function, kernel);
@@ -140,7 +148,7 @@ void LlvmLowering::lowerKernel(sched::KernelOp kernel, ModuleOp into) {
     if (auto local = dyn_cast<sched::LocalOp>(op))
       results = {lowerLocal(b, local, *entry)};
     else if (auto load = dyn_cast<sched::LoadOp>(op))
-      results = {lowerLoad(b, load)};
+      results = {lowerLoad(b, load, atomicScope)};
     else if (auto atomic = dyn_cast<sched::AtomicOp>(op))
       results = {lowerAtomic(b, atomic, atomicScope)};
     else if (auto store = dyn_cast<sched::StoreOp>(op))

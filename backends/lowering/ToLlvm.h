@@ -39,6 +39,8 @@ protected:
   }
 
   unsigned bufferAddressSpace = 0;
+  /// A cache line, for a CPU's vectors.
+  unsigned localAlignment = 64;
   llvm::StringRef atomicScope;
 
 private:

@@ -54,8 +54,10 @@ class NvvmKind : public BackendKind {
   Target getNominalTarget() const override {
     Target target{.name = getName(),
                   .isGpu = true,
+                  .startsGroupsInOrder = true,
                   .maxPrivateBytes = 64 << 10,
-                  .floats = FloatTraits::ieee()};
+                  .floats = FloatTraits::ieee(),
+                  .extremes = Extremes::Native};
     target.device = {.name = "sm_80",
                      .driver = {},
                      .subgroupSize = 32,

@@ -18,6 +18,7 @@ class NvvmLowering : public LlvmLowering {
 public:
   NvvmLowering() {
     bufferAddressSpace = globalSpace;
+    localAlignment = 8;
     atomicScope = "device";
   }
 
@@ -40,6 +41,8 @@ std::pair<Value, Value> NvvmLowering::enter(Builder &b,
   function->setAttr(
       NVVM::NVVMDialect::getMaxntidAttrName(),
       b.getDenseI32ArrayAttr(static_cast<int32_t>(kernel.getSize())));
+  if (IntegerAttr resident = kernel.getResidentAttr())
+    function->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(), resident);
   auto widen = [&](Value id) {
     return LLVM::ZExtOp::create(b, b.getI64Type(), id);
   };

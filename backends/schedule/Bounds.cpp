@@ -1,5 +1,6 @@
 #include "backends/schedule/Bounds.h"
 
+#include "backends/schedule/Indexing.h"
 #include "dialects/Sizes.h"
 
 using namespace mlir;
@@ -15,7 +16,8 @@ static Value getLimit(BlockArgument index) {
     if (isNonNegative(loop.getLower()) || (lower && getLimit(lower)))
       return loop.getUpper();
   }
-  if (isa<MapOp, ReduceOp>(owner) && region->getRegionNumber() == 0)
+  if (isa<MapOp, ReduceOp, ScanOp>(owner) && region->getRegionNumber() != 1 &&
+      position < getExtents(owner).size())
     return getExtents(owner)[position];
   if (auto dispatch = dyn_cast<DispatchOp>(owner);
       dispatch && position < dispatch.getGrid().size())
@@ -66,10 +68,40 @@ static bool isAtMost(Value limit, Value size, unsigned depth = 4) {
           }));
 }
 
+/// How far below `size` a positive `limit` is, if it is that less constants.
+static std::optional<int64_t> getMargin(Value limit, Value size) {
+  constexpr int64_t far = INT32_MAX;
+  int64_t margin = 0;
+  for (unsigned depth = 0; limit != size; ++depth) {
+    Operation *op = limit.getDefiningOp();
+    Opcode opcode = getOpcode(op);
+    if (depth == 8 ||
+        !llvm::is_contained({Opcode::Add, Opcode::SubSat, Opcode::Max}, opcode))
+      return std::nullopt;
+    int64_t constant = std::clamp(
+        getConstantIndex(op->getOperand(1)).value_or(far), -far, far);
+    int64_t less = opcode == Opcode::Add ? -constant : constant;
+    if (less < 0 || less == far || (opcode == Opcode::Max && less != 0))
+      return std::nullopt;
+    margin += less;
+    limit = op->getOperand(0);
+  }
+  return margin;
+}
+
 bool vyre::isProvablyWithin(Value index, Value size) {
   if (std::optional<int64_t> greatest = getGreatest(index))
     return greatest < getConstantIndex(size);
-  auto argument = dyn_cast<BlockArgument>(index);
-  Value limit = argument ? getLimit(argument) : nullptr;
-  return limit && isAtMost(limit, size);
+  LinearForm form = LinearForm::of(index);
+  auto counter = form.terms.size() == 1 && form.terms[0].second == 1
+                     ? dyn_cast<BlockArgument>(form.terms[0].first)
+                     : nullptr;
+  Value limit = counter ? getLimit(counter) : nullptr;
+  if (!limit)
+    return false;
+  if (form.constant == 0 && isAtMost(limit, size))
+    return true;
+  auto loop = dyn_cast<ForOp>(counter.getOwner()->getParentOp());
+  int64_t least = loop ? getConstantIndex(loop.getLower()).value_or(0) : 0;
+  return form.constant >= -least && getMargin(limit, size) >= form.constant;
 }

@@ -9,6 +9,9 @@ namespace vyre {
 /// a form's index below that size, a constant, or a narrow or masked integer.
 bool isProvablyWithin(mlir::Value index, mlir::Value size);
 
+/// Whether a buffer is a parameter with strides of its own.
+bool isStrided(mlir::Value buffer);
+
 /// Emits whether an access would reach an element, through any views.
 mlir::Value isInBounds(SchedBuilder &b, mlir::Value buffer,
                        mlir::ValueRange indices);

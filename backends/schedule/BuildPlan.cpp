@@ -37,6 +37,7 @@ private:
   /// Adds a region, and assigns what it yields.
   void addRegion(Region &region, ValueRange targets);
   void addOp(Operation *op);
+  Register computeScalar(Operation *op);
   void addFor(ForOp loop);
   void addWhile(WhileOp loop);
   void addRun(sched::RunOp run);
@@ -189,6 +190,36 @@ void PlanBuilder::addArray(ArrayOp array) {
   result.constants.push_back({get(array.getResult()), std::move(contents)});
 }
 
+Register PlanBuilder::computeScalar(Operation *op) {
+  using enum Operator;
+  Registers operands = get(op->getOperands());
+  Register x = operands.front(), y = operands.back();
+  DataType type = getDataType(op->getResult(0));
+  Opcode opcode = getOpcode(op);
+  Register value = 0;
+  if (std::optional<Operator> simple = getHostOperator(op)) {
+    value = compute(*simple, operands);
+  } else if (opcode == Opcode::Neg) {
+    value = compute(Sub, {constant(0), x});
+  } else if (opcode == Opcode::Not) {
+    value = compute(Xor, {x, constant(type == DataType::Bool ? 1 : -1)});
+  } else {
+    // A saturating difference: x is first kept to where subtracting is safe.
+    Register zero = constant(0);
+    Register low = compute(Add, {constant(INT64_MIN), compute(Max, {y, zero})});
+    Register high =
+        compute(Add, {constant(INT64_MAX), compute(Min, {y, zero})});
+    value = compute(Sub, {compute(Min, {compute(Max, {x, low}), high}), y});
+  }
+  unsigned width = getBitWidth(type);
+  if (type == DataType::Bool || width == 64)
+    return value;
+  Register bias = constant(isSigned(type) ? int64_t{1} << (width - 1) : 0);
+  Register mask = constant(static_cast<int64_t>(llvm::maxUIntN(width)));
+  return compute(Sub,
+                 {compute(And, {compute(Add, {value, bias}), mask}), bias});
+}
+
 void PlanBuilder::addOp(Operation *op) {
   using Property = plan::Inspect::Property;
   auto inspect = [&](Property property, auto query) {
@@ -227,10 +258,8 @@ void PlanBuilder::addOp(Operation *op) {
       .Case([&](ArrayOp array) { addArray(array); })
       .Case([&](sched::RunOp run) { addRun(run); })
       .Case([&](sched::RaiseOp raise) { addRaise(raise); })
-      .Default([&](Operation *) {
-        add(plan::Compute{getHostOperator(op).value(), get(op->getResult(0)),
-                          get(op->getOperands())});
-      });
+      .Default(
+          [&](Operation *) { places[op->getResult(0)] = computeScalar(op); });
 }
 
 plan::Plan PlanBuilder::build(FuncOp function) {

@@ -10,6 +10,13 @@ Value SchedBuilder::ceilDiv(Value x, Value y) {
   return add(div(x, y), min(rem(x, y), 1));
 }
 
+Values SchedBuilder::select(Value condition, const Values &x, ValueRange y) {
+  Values chosen(x);
+  for (auto [value, other] : llvm::zip_equal(chosen, y))
+    value = select(condition, value, other);
+  return chosen;
+}
+
 Value SchedBuilder::isWithin(Value x, Value size) {
   return lt(cast(x, DataType::U64), cast(size, DataType::U64));
 }
@@ -95,7 +102,7 @@ Values SchedBuilder::createLocal(TypeRange types, int64_t count, bool shared) {
 
 Value SchedBuilder::load(Value buffer, Value offset) {
   return sched::LoadOp::create(*this, getType(getDataType(buffer)), buffer,
-                               offset, Value());
+                               offset, Value(), /*polling=*/false);
 }
 
 Values SchedBuilder::loadTuple(ValueRange buffers, Value offset) {
@@ -119,8 +126,8 @@ Value SchedBuilder::update(Opcode atomic, Value buffer, Value offset,
 sched::LaunchOp SchedBuilder::createLaunch(Value groups, Value grain,
                                            int64_t size,
                                            Callback<void(Value, Value)> body) {
-  auto launch = sched::LaunchOp::create(*this, groups, grain,
-                                        static_cast<uint32_t>(size), 0);
+  auto launch = sched::LaunchOp::create(
+      *this, groups, grain, static_cast<uint32_t>(size), 0, nullptr);
   fillRegion(launch.getBody(), {getIndexType(), getIndexType()},
              [&](ValueRange ids) {
                body(ids[0], ids[1]);
@@ -129,12 +136,42 @@ sched::LaunchOp SchedBuilder::createLaunch(Value groups, Value grain,
   return launch;
 }
 
-void SchedBuilder::createLanes(Value count, Callback<void(Value)> body) {
-  auto lanes = sched::LanesOp::create(*this, count);
+sched::LanesOp SchedBuilder::createLanes(Value count,
+                                         Callback<void(Value)> body) {
+  auto lanes = sched::LanesOp::create(*this, count, /*serial=*/false, nullptr);
   fillRegion(lanes.getBody(), getIndexType(), [&](ValueRange lane) {
     body(lane[0]);
     return Values();
   });
+  return lanes;
+}
+
+Values SchedBuilder::permute(ValueRange first, ValueRange second, int64_t lanes,
+                             Callback<int64_t(int64_t)> getSource) {
+  SmallVector<int32_t> from(llvm::map_range(llvm::seq(lanes), getSource));
+  Values moved(first);
+  for (auto [value, other] : llvm::zip_equal(moved, second))
+    value =
+        sched::PermuteOp::create(*this, value.getType(), value, other, from);
+  return moved;
+}
+
+Value SchedBuilder::shuffle(Value x, Value lane, Value members) {
+  auto move = [&](Value half) {
+    Value moved = sched::ShuffleOp::create(
+        *this, getI32Type(), cast(half, DataType::I32), lane, members);
+    return cast(cast(moved, DataType::U32), DataType::U64);
+  };
+  Value word = toWord(x);
+  Value result = move(word);
+  if (getByteSize(getDataType(x)) == 8)
+    result = bitOr(result, shl(move(shr(word, 32)), 32));
+  return fromWord(result, getDataType(x));
+}
+
+Values vyre::lookUp(const IRMapping &mapping, ValueRange values) {
+  return llvm::map_to_vector(
+      values, [&](Value value) { return mapping.lookupOrDefault(value); });
 }
 
 bool vyre::isOutermost(Operation *op) {

@@ -35,6 +35,8 @@ public:
   Value select(Value condition, Value x, Value y) {
     return apply(Opcode::Select, {condition, x, y});
   }
+  /// The same for each scalar of a tuple.
+  Values select(Value condition, const Values &x, ValueRange y);
   /// For `x` that is not negative; it does not overflow.
   Value ceilDiv(Value x, Value y);
   Value ceilDiv(Value x, int64_t y) { return ceilDiv(x, index(y)); }
@@ -75,7 +77,12 @@ public:
   /// `body` receives the workgroup's id and the invocation's.
   sched::LaunchOp createLaunch(Value groups, Value grain, int64_t size,
                                Callback<void(Value, Value)> body);
-  void createLanes(Value count, Callback<void(Value)> body);
+  sched::LanesOp createLanes(Value count, Callback<void(Value)> body);
+  /// `getSource` counts the lanes of `first`, and then those of `second`.
+  Values permute(ValueRange first, ValueRange second, int64_t lanes,
+                 Callback<int64_t(int64_t)> getSource);
+  /// Any scalar from a lane of the hardware's subgroup, which moves 32 bits.
+  Value shuffle(Value x, Value lane, Value members);
 };
 
 /// Whether no parallel form, dispatch or launch encloses `op`.
@@ -84,6 +91,9 @@ bool isOutermost(mlir::Operation *op);
 /// Whether `op`, or an op inside it, satisfies `predicate`.
 bool containsOp(mlir::Operation *op,
                 llvm::function_ref<bool(mlir::Operation *)> predicate);
+
+/// What each value is mapped to, or else itself.
+Values lookUp(const mlir::IRMapping &mapping, mlir::ValueRange values);
 
 /// Replaces `op` by `values`, and erases it.
 void replaceOp(mlir::Operation *op, mlir::ValueRange values = {});

@@ -1,6 +1,7 @@
 #include "backends/schedule/Decompose.h"
 
 #include "backends/schedule/Passes.h"
+#include "backends/schedule/Schedule.h"
 #include "dialects/Sizes.h"
 
 using namespace mlir;
@@ -19,68 +20,96 @@ void vyre::storeElements(SchedBuilder &b, ValueRange values, ValueRange buffers,
     StoreOp::create(b, value, buffer, indices);
 }
 
+std::optional<SmallVector<uint64_t>> vyre::getNeutralSums(ContractOp contract) {
+  std::optional<SmallVector<Opcode>> opcodes =
+      contract.isFused()
+          ? SmallVector<Opcode>(contract.getNumResults(), Opcode::Add)
+          : matchScalarOps(contract.getCombiner());
+  if (!opcodes)
+    return std::nullopt;
+  SmallVector<uint64_t> sums;
+  for (auto [opcode, result] :
+       llvm::zip_equal(*opcodes, contract.getResults())) {
+    std::optional<uint64_t> bits = getNeutralBits(opcode, getDataType(result));
+    if (!bits)
+      return std::nullopt;
+    sums.push_back(*bits);
+  }
+  return sums;
+}
+
+static Values forEachSum(ContractOp contract,
+                         function_ref<Value(size_t)> compute) {
+  return Values(
+      llvm::map_range(llvm::seq<size_t>(contract.getNumResults()), compute));
+}
+
+Values vyre::combineSums(SchedBuilder &b, ContractOp contract, ValueRange left,
+                         ValueRange right) {
+  if (!contract.isFused())
+    return getCombine(b, contract.getCombiner())(left, right);
+  return forEachSum(contract,
+                    [&](size_t i) { return b.add(left[i], right[i]); });
+}
+
+static Values addTerm(SchedBuilder &b, ContractOp contract, ValueRange sums,
+                      ValueRange term) {
+  if (!contract.isFused())
+    return combineSums(b, contract, sums, term);
+  return forEachSum(contract, [&](size_t i) {
+    return b.apply(Opcode::Fma, {term[2 * i], term[2 * i + 1], sums[i]});
+  });
+}
+
+Values vyre::sumBlock(SchedBuilder &b, ContractOp contract, Value block) {
+  ValueRange extents = contract.getExtents();
+  Value first = b.mul(block, accumulationBlockSize);
+  Value end = b.min(b.add(first, accumulationBlockSize), b.getVolume(extents));
+  std::optional<SmallVector<uint64_t>> neutral = getNeutralSums(contract);
+  Values inits = forEachSum(contract, [&](size_t i) {
+    return b.constant(getDataType(contract.getResult(i)),
+                      neutral ? (*neutral)[i] : 0);
+  });
+  return b.createFor(
+      first, end, {}, inits, [&](Value position, ValueRange sums) {
+        Values term = b.inlineRegion(contract.getBody(),
+                                     b.delinearize(position, extents));
+        auto step = [&] { return addTerm(b, contract, sums, term); };
+        // The first term is not peeled off, which would double nested bodies.
+        return neutral ? step()
+                       : b.createIfOr(b.ne(position, first), step, term);
+      });
+}
+
 /// sequential: a loop nest. blocked: an `adjacent` reduction of a loop a block.
 static void decomposeContract(ContractOp contract) {
   SchedBuilder b(contract);
-  size_t count = contract.getNumResults();
-  auto perResult = [&](function_ref<Value(size_t)> compute) {
-    return Values(llvm::map_range(llvm::seq(count), compute));
-  };
-  auto combine = [&](ValueRange left, ValueRange right) {
-    if (!contract.isFused())
-      return getCombine(b, contract.getCombiner())(left, right);
-    return perResult([&](size_t i) { return b.add(left[i], right[i]); });
-  };
-  auto getTerm = [&](ValueRange indices) {
-    return b.inlineRegion(contract.getBody(), indices);
-  };
-  auto start = [&](ValueRange term) -> Values {
-    if (!contract.isFused())
-      return term;
-    return perResult(
-        [&](size_t i) { return b.mul(term[2 * i], term[2 * i + 1]); });
-  };
-  auto step = [&](ValueRange term, ValueRange sums) {
-    if (!contract.isFused())
-      return combine(sums, term);
-    return perResult([&](size_t i) {
-      return b.apply(Opcode::Fma, {term[2 * i], term[2 * i + 1], sums[i]});
-    });
-  };
-
   ValueRange extents = contract.getExtents();
   if (contract.getOrder() == Order::Sequential) {
     if (isOutermost(contract))
       emitRemark(contract.getLoc(), "this 'contract' is sequential and stands "
                                     "in no 'map', so it runs serially");
+    auto step = [&](ValueRange indices, ValueRange sums) {
+      return addTerm(b, contract, sums,
+                     b.inlineRegion(contract.getBody(), indices));
+    };
     return replaceOp(contract,
-                     b.createLoopNest(extents, contract.getInits(),
-                                      [&](ValueRange indices, ValueRange sums) {
-                                        return step(getTerm(indices), sums);
-                                      }));
+                     b.createLoopNest(extents, contract.getInits(), step));
   }
 
-  Value total = b.getVolume(extents);
+  size_t count = contract.getNumResults();
   SmallVector<Type> types(contract.getResultTypes());
-  auto reduce = ReduceOp::create(b, types, Order::Adjacent,
-                                 b.ceilDiv(total, accumulationBlockSize),
-                                 contract.getInits());
+  auto reduce =
+      ReduceOp::create(b, types, Order::Adjacent,
+                       b.ceilDiv(b.getVolume(extents), accumulationBlockSize),
+                       contract.getInits());
   b.fillRegion(reduce.getBody(), b.getIndexType(), [&](ValueRange block) {
-    Value first = b.mul(block[0], accumulationBlockSize);
-    Value end = b.add(first, b.min(b.sub(total, first), accumulationBlockSize));
-    // The first term is not peeled off, which would double nested bodies.
-    return b.createFor(first, end, {}, contract.getInits(),
-                       [&](Value position, ValueRange sums) {
-                         Values term =
-                             getTerm(b.delinearize(position, extents));
-                         return b.createIf(
-                             b.eq(position, first), [&] { return start(term); },
-                             [&] { return step(term, sums); });
-                       });
+    return sumBlock(b, contract, block[0]);
   });
   llvm::append_range(types, contract.getResultTypes());
   b.fillRegion(reduce.getCombiner(), types, [&](ValueRange both) {
-    return combine(both.take_front(count), both.drop_front(count));
+    return combineSums(b, contract, both.take_front(count),
+                       both.drop_front(count));
   });
   replaceOp(contract, reduce.getResults());
 }
@@ -139,8 +168,7 @@ static void decomposeSubgroupReduction(Operation *op, Opcode combiner) {
 
 static void decompose(Operation *op, const Target &target) {
   switch (getOpcode(op)) {
-  case Opcode::Scan:
-    return decomposeScan(cast<ScanOp>(op));
+
   case Opcode::Contract:
     return decomposeContract(cast<ContractOp>(op));
   case Opcode::Scatter:
@@ -161,6 +189,9 @@ static void decompose(Operation *op, const Target &target) {
 }
 
 LogicalResult vyre::decomposeForms(ModuleOp module, const Target &target) {
+  for (Operation *form : getOutermostForms(module))
+    if (auto map = dyn_cast<MapOp>(form))
+      splitBlockedContraction(map, target);
   // Inner ops first, so that a region is final before it is copied.
   module.walk([&](Operation *op) { decompose(op, target); });
   return success();

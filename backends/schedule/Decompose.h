@@ -9,9 +9,17 @@
 
 namespace vyre {
 
-void decomposeScan(ScanOp scan);
+/// Adds a variant that runs the blocks of a map's contraction in parallel.
+void splitBlockedContraction(MapOp map, const Target &target);
 void decomposeScatter(ScatterOp scatter, const Target &target);
 void decomposeTensorMatmul(mlir::Operation *matmul, const Target &target);
+
+/// Sums that the first step of a contraction turns into its term, if any.
+std::optional<llvm::SmallVector<uint64_t>> getNeutralSums(ContractOp contract);
+Values combineSums(SchedBuilder &b, ContractOp contract, mlir::ValueRange left,
+                   mlir::ValueRange right);
+/// One block of a `blocked` contraction.
+Values sumBlock(SchedBuilder &b, ContractOp contract, mlir::Value block);
 
 /// Checked accesses to one element of each of several buffers.
 Values loadElements(SchedBuilder &b, mlir::ValueRange buffers,

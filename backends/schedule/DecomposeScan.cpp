@@ -2,7 +2,7 @@
 // That is one complete subtree for each set bit of i + 1, combined from the
 // smallest (the rightmost) to the largest.
 
-#include "backends/schedule/Decompose.h"
+#include "backends/schedule/Schedule.h"
 
 using namespace mlir;
 using namespace vyre;

@@ -73,23 +73,18 @@ void ScatterLowering::withTerm(ValueRange source, Accept accept) {
 
 std::optional<SmallVector<Opcode>>
 ScatterLowering::matchAtomics(const Target &target) {
-  Region &combiner = scatter.getCombiner();
+  std::optional<SmallVector<Opcode>> updates =
+      matchScalarOps(scatter.getCombiner());
+  if (!updates || !isOrderFree(scatter.getCombiner()))
+    return std::nullopt;
   SmallVector<Opcode> atomics;
-  for (auto [position, result] : llvm::enumerate(getYielded(combiner))) {
-    Operation *op = result.getDefiningOp();
-    const OpInfo *info = lookupOp(op);
-    DataType type = getDataType(result);
-    Values pair{combiner.getArgument(position),
-                combiner.getArgument(types.size() + position)};
-    if (!info || !info->hasLaw(AlgebraicLaw::Associative, type) ||
-        !info->hasLaw(AlgebraicLaw::Commutative, type) ||
-        !std::is_permutation(pair.begin(), pair.end(), op->operand_begin(),
-                             op->operand_end()) ||
-        (getBitWidth(type) == 64 && !target.device.hasAtomics64))
+  for (auto [update, element] : llvm::zip_equal(*updates, types)) {
+    DataType type = getDataType(element);
+    if (getBitWidth(type) == 64 && !target.device.hasAtomics64)
       return std::nullopt;
     const OpInfo *atomic =
         llvm::find_if(getRegistry(), [&](const OpInfo &each) {
-          return getAtomicUpdate(each.opcode) == info->opcode &&
+          return getAtomicUpdate(each.opcode) == update &&
                  each.category == Category::A && each.supports(type);
         });
     if (atomic == getRegistry().end())
@@ -270,8 +265,7 @@ void vyre::decomposeScatter(ScatterOp scatter, const Target &target) {
   ScatterLowering lowering(scatter);
   bool outermost = isOutermost(scatter);
   std::optional<SmallVector<Opcode>> atomics = lowering.matchAtomics(target);
-  // Contended atomics are slower on a CPU than one thread's plain stores.
-  if (atomics && outermost && target.isGpu) {
+  if (atomics && outermost) {
     lowering.runAtomically(*atomics);
   } else if (atomics || scatter.getOrder() == Order::Sequential) {
     if (outermost)

@@ -23,13 +23,35 @@ std::optional<plan::Operator> vyre::getHostOperator(Operation *op) {
   Opcode opcode = getOpcode(op);
   // A register holds an integer already extended to 64 bits.
   if (opcode == Opcode::Cast && !isFloat(getTypeOf(op)) &&
-      getTypeOf(op, TypeVariable::U) == DataType::Index)
+      isInteger(getTypeOf(op, TypeVariable::U)))
     return Operator::Move;
   for (auto [known, result] : operators)
-    if (known == opcode &&
-        llvm::is_contained({DataType::Index, DataType::Bool}, getTypeOf(op)))
+    if (known == opcode && !isFloat(getTypeOf(op)) &&
+        getTypeOf(op) != DataType::U64)
       return result;
   return std::nullopt;
+}
+
+bool vyre::canComputeOnHost(Operation *op) {
+  switch (getOpcode(op)) {
+  case Opcode::Neg:
+  case Opcode::Not:
+    return !isFloat(getTypeOf(op));
+  case Opcode::SubSat:
+    return getTypeOf(op) == DataType::Index;
+  default:
+    return getHostOperator(op).has_value();
+  }
+}
+
+/// Arithmetic on sizes and conditions, which no kernel need be launched for.
+static bool isBookkeeping(Operation *op) {
+  auto isSizeOrCondition = [](Type type) {
+    return type.isIndex() || type.isInteger(1);
+  };
+  return canComputeOnHost(op) && isSizeOrCondition(op->getResultTypes()[0]) &&
+         (getOpcode(op) == Opcode::Cast ||
+          llvm::all_of(op->getOperandTypes(), isSizeOrCondition));
 }
 
 bool vyre::isHostStep(Operation *op) {
@@ -70,7 +92,7 @@ void SerialGatherer::markNeeded(Operation *user) {
   Values pending(user->getOperands());
   while (!pending.empty()) {
     Operation *op = pending.pop_back_val().getDefiningOp();
-    if (op && getHostOperator(op) && needed.insert(op).second)
+    if (op && canComputeOnHost(op) && needed.insert(op).second)
       llvm::append_range(pending, op->getOperands());
   }
 }
@@ -129,9 +151,8 @@ void SerialGatherer::gather(Block &block) {
     }
     bool structural = isStructural(op);
     bool onHost =
-        structural ||
-        (getHostOperator(op) &&
-         (needed.contains(op) || llvm::none_of(op->getOperands(), isOnDevice)));
+        structural || needed.contains(op) ||
+        (isBookkeeping(op) && llvm::none_of(op->getOperands(), isOnDevice));
     if (!onHost) {
       open.insert(op);
       continue;

@@ -12,6 +12,10 @@ namespace vyre {
 /// The Plan's operator for a scalar op, if the host can compute it.
 std::optional<plan::Operator> getHostOperator(mlir::Operation *op);
 
+/// Also the integer ops that take the host several steps, which it does only
+/// where a size or a condition needs them.
+bool canComputeOnHost(mlir::Operation *op);
+
 /// Whether only the host can do `op` itself, wherever it stands.
 bool isHostStep(mlir::Operation *op);
 

@@ -27,7 +27,7 @@ private:
 };
 } // namespace
 
-static bool isStrided(Value buffer) {
+bool vyre::isStrided(Value buffer) {
   auto argument = dyn_cast<BlockArgument>(buffer);
   return argument && cast<FuncOp>(argument.getOwner()->getParentOp())
                          .getParameter(argument.getArgNumber())

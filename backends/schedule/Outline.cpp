@@ -1,6 +1,7 @@
-#include "backends/schedule/Builder.h"
+
 #include "backends/schedule/Host.h"
 #include "backends/schedule/Passes.h"
+#include "backends/schedule/Schedule.h"
 #include "dialects/Diagnostics.h"
 
 #include "mlir/Transforms/RegionUtils.h"
@@ -46,7 +47,8 @@ static sched::KernelOp outline(sched::LaunchOp launch, StringRef name) {
                        launch.getSize(), launch.getSubgroupSize(), inputs);
 
   b.setInsertionPoint(launch->getParentOfType<FuncOp>());
-  auto kernel = sched::KernelOp::create(b, name, launch.getSize());
+  auto kernel = sched::KernelOp::create(b, name, launch.getSize(),
+                                        launch.getResidentAttr());
   Region &body = kernel.getBody();
   body.takeBody(launch.getBody());
   b.setInsertionPointToStart(&body.front());
@@ -72,19 +74,10 @@ static void expandLocalAtomics(sched::LaunchOp launch, const Target &target) {
     auto local = atomic.getBuffer().getDefiningOp<sched::LocalOp>();
     if (!local || (local.getShared() && target.isGpu))
       return;
-    if (local.getShared())
-      atomic->getParentOfType<sched::LanesOp>().setSerial(true);
-
-    SchedBuilder b(atomic);
-    Value old = b.load(local, atomic.getOffset());
-    Value next = atomic.getValues().back();
-    if (Opcode update = getAtomicUpdate(atomic.getKind());
-        update != Opcode::None)
-      next = b.apply(update, {old, next});
-    else if (atomic.getKind() == Opcode::AtomicCompareExchange)
-      next = b.select(b.eq(old, atomic.getValues()[0]), next, old);
-    b.store(next, local, atomic.getOffset());
-    replaceOp(atomic, old);
+    if (auto lanes = atomic->getParentOfType<sched::LanesOp>();
+        lanes && !lanes->isAncestor(local))
+      lanes.setSerial(true);
+    expandAtomic(atomic);
   });
 }
 

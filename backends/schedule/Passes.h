@@ -13,7 +13,7 @@ namespace vyre {
 /// `sched.raise` on the host.
 mlir::LogicalResult lowerChecks(mlir::ModuleOp module);
 
-/// Rewrites `scan`, `contract`, `scatter`, `pairwise`, subgroup reductions and
+/// Rewrites `contract`, `scatter`, `pairwise`, subgroup reductions and
 /// `tensor_matmul` in terms of `map`, `reduce`, `dispatch` and loops.
 mlir::LogicalResult decomposeForms(mlir::ModuleOp module, const Target &target);
 
@@ -25,8 +25,11 @@ mlir::LogicalResult placeCanonicalNans(mlir::ModuleOp module);
 /// checks that cannot be proved.
 mlir::LogicalResult lowerAccesses(mlir::ModuleOp module);
 
-/// Turns each outermost `map`, `reduce` and `dispatch` into launches, and the
-/// forms inside them into loops.
+/// Gives each outermost form a copy without the bounds checks that the host can
+/// test for all of it at once, and then simplifies its indices.
+mlir::LogicalResult hoistBounds(mlir::ModuleOp module);
+
+/// Turns each outermost form and `dispatch` into launches.
 mlir::LogicalResult scheduleForms(mlir::ModuleOp module, const Target &target);
 
 /// Gathers the remaining device work into serial launches, and outlines every

@@ -7,7 +7,7 @@
 // in it is due to be canonical. Such a value is fixed where it is stored or
 // reinterpreted, or where it joins other values on the way to such a use.
 
-#include "backends/schedule/Builder.h"
+#include "backends/schedule/Combiners.h"
 #include "backends/schedule/Passes.h"
 #include "dialects/Literal.h"
 #include "dialects/analysis/Dependents.h"
@@ -115,7 +115,39 @@ static bool observesBits(OpOperand &use) {
   return !isArithmetic(use.getOwner()) && getTargets(use).empty();
 }
 
+/// Every prefix of a scan but the first is a result of its combiner. If that
+/// reads and gives only values, its NaNs are fixed once, in the prefix. Returns
+/// the yields that are spared so.
+static llvm::DenseSet<Operation *> deferToPrefixes(FuncOp function) {
+  llvm::DenseSet<Operation *> spared;
+  function.walk([&](ScanOp scan) {
+    Region &combiner = scan.getCombiner();
+    if (!matchScalarOps(combiner) ||
+        !llvm::all_of(combiner.front().without_terminator(),
+                      [](Operation &op) { return isArithmetic(&op); }))
+      return;
+    spared.insert(combiner.front().getTerminator());
+    Block &consumer = scan.getConsumer().front();
+    size_t rank = scan.getExtents().size();
+    SchedBuilder b(&consumer.front());
+    Value any = b.index(0);
+    for (Value index : consumer.getArguments().take_front(rank))
+      any = b.bitOr(any, index);
+    for (Value prefix : consumer.getArguments().drop_front(rank)) {
+      if (!isFloatScalar(prefix))
+        continue;
+      SmallVector<OpOperand *> uses(llvm::make_pointer_range(prefix.getUses()));
+      Value fixed =
+          b.select(b.eq(any, 0), prefix, b.apply(Opcode::Canonicalize, prefix));
+      for (OpOperand *use : uses)
+        use->set(fixed);
+    }
+  });
+  return spared;
+}
+
 static void placeIn(FuncOp function) {
+  llvm::DenseSet<Operation *> spared = deferToPrefixes(function);
   FlowGraph graph(function);
   auto where = [&](function_ref<bool(Value)> predicate) {
     return llvm::filter_to_vector<6>(graph.values, predicate);
@@ -140,7 +172,7 @@ static void placeIn(FuncOp function) {
     if (raw.contains(value) || !dirty.contains(value))
       continue;
     for (OpOperand &use : llvm::make_early_inc_range(value.getUses()))
-      if (needsCanonical(use))
+      if (!spared.contains(use.getOwner()) && needsCanonical(use))
         use.set(IrBuilder(use.getOwner()).apply(Opcode::Canonicalize, value));
   }
 }

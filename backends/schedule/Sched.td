@@ -38,7 +38,9 @@ defvar IdAccessors = [{
 def Sched_LaunchOp : Sched_RegionOp<"launch",
     "A row of workgroups, whose body is not yet outlined"> {
   let arguments = (ins Index:$groups, Index:$grain, I32Attr:$size,
-                       I32Attr:$subgroup_size);
+                       I32Attr:$subgroup_size,
+                       // How many should fit a GPU's multiprocessor at once.
+                       OptionalAttr<I32Attr>:$resident);
   let assemblyFormat = "$groups `grain` $grain `size` $size attr-dict-with-keyword $body";
   let members = IdAccessors;
 }
@@ -46,7 +48,8 @@ def Sched_LaunchOp : Sched_RegionOp<"launch",
 def Sched_KernelOp : Sched_RegionOp<"kernel",
     "Code for one invocation. It takes two ids, its buffers, then 64-bit words",
     [IsolatedFromAbove, Symbol]> {
-  let arguments = (ins SymbolNameAttr:$sym_name, I32Attr:$size);
+  let arguments = (ins SymbolNameAttr:$sym_name, I32Attr:$size,
+                       OptionalAttr<I32Attr>:$resident);
   let assemblyFormat = "$sym_name `size` $size attr-dict-with-keyword $body";
   let members = IdAccessors # [{
     ::mlir::Block::BlockArgListType getParameters() {
@@ -111,7 +114,9 @@ def Sched_LocalOp : Sched_Op<"local", "Private or workgroup memory"> {
 
 def Sched_LoadOp : Sched_Op<"load", "Reads at an element offset"> {
   let arguments = (ins Arg<Vyre_BufferType, "", [MemRead]>:$buffer,
-                       AnyType:$offset, Optional<AnyType>:$mask);
+                       AnyType:$offset, Optional<AnyType>:$mask,
+                       // It sees the atomics of other workgroups.
+                       UnitAttr:$polling);
   let results = (outs AnyType:$result);
   let assemblyFormat = [{
     $buffer `[` $offset `]` (`where` $mask^ `:` type($mask))? attr-dict `:`
@@ -149,8 +154,17 @@ def Sched_LanesOp : Sched_RegionOp<"lanes",
     "Independent iterations from 0 to `count`, for a CPU's vector lanes",
     [RecursiveMemoryEffects]> {
   // `serial` keeps them out of the lanes, since they update shared elements.
-  let arguments = (ins AnyType:$count, UnitAttr:$serial);
+  // `width` says how many run at once, if not one register's worth.
+  let arguments = (ins AnyType:$count, UnitAttr:$serial,
+                       OptionalAttr<I32Attr>:$width);
   let assemblyFormat = "$count `:` type($count) attr-dict-with-keyword $body";
+}
+
+def Sched_PermuteOp : Sched_Op<"permute",
+    "In `lanes` that all run at once, lane i gets lane `from[i]` of the two", [Pure]> {
+  let arguments = (ins AnyType:$first, AnyType:$second, DenseI32ArrayAttr:$from);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "operands $from attr-dict `:` functional-type(operands, results)";
 }
 
 def Sched_BarrierOp : Sched_Op<"barrier", "Workgroup barrier"> {

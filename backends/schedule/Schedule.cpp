@@ -7,14 +7,24 @@ using namespace vyre;
 
 bool vyre::hasLoop(Region &region) {
   return llvm::any_of(region.front(), [](Operation &op) {
-    return containsOp(&op, llvm::IsaPred<ForOp, WhileOp>);
+    return containsOp(&op, [](Operation *nested) {
+      return isa<ForOp, WhileOp>(nested) || isParallelForm(nested);
+    });
   });
 }
 
-bool vyre::isSmall(Region &region, unsigned limit) {
+unsigned vyre::countOps(Region &region) {
   unsigned count = 0;
   region.walk([&](Operation *op) { count += !isa<ConstOp, YieldOp>(op); });
-  return count <= limit && !hasLoop(region);
+  return count;
+}
+
+bool vyre::isSmall(Region &region, unsigned limit) {
+  return countOps(region) <= limit && !hasLoop(region);
+}
+
+Value vyre::getGrain(SchedBuilder &b, Value work) {
+  return b.ceilDiv(b.index(cpuTaskIterations), b.max(work, 1));
 }
 
 SmallVector<Values> vyre::inlineJammed(SchedBuilder &b, Region &region,
@@ -26,9 +36,7 @@ SmallVector<Values> vyre::inlineJammed(SchedBuilder &b, Region &region,
     for (IRMapping &copy : copies)
       b.clone(op, copy);
   return llvm::map_to_vector<1>(copies, [&](IRMapping &copy) {
-    return Values(llvm::map_range(getYielded(region), [&](Value value) {
-      return copy.lookupOrDefault(value);
-    }));
+    return lookUp(copy, getYielded(region));
   });
 }
 
@@ -76,22 +84,75 @@ static void serializeMap(MapOp map) {
   map.erase();
 }
 
-LogicalResult vyre::scheduleForms(ModuleOp module, const Target &target) {
-  // Inner forms come first, and so are loops when their parent is scheduled.
-  module.walk([&](Operation *op) {
-    if (!isa<MapOp, ReduceOp, DispatchOp>(op))
-      return;
-    auto map = dyn_cast<MapOp>(op);
-    auto reduce = dyn_cast<ReduceOp>(op);
-    if (!isOutermost(op))
-      return map ? serializeMap(map) : serializeReduce(reduce);
-    lowerPrivateAllocs(op);
-    if (map)
-      scheduleMap(map, target);
-    else if (reduce)
-      scheduleReduce(reduce, target);
-    else
-      scheduleDispatch(cast<DispatchOp>(op), target);
+static constexpr llvm::StringLiteral rareAttrName = "sched.rare";
+
+void vyre::markRare(Operation *form) {
+  form->setDiscardableAttr(rareAttrName, UnitAttr::get(form->getContext()));
+}
+
+bool vyre::isRare(Operation *form) {
+  return static_cast<bool>(form->getDiscardableAttr(rareAttrName));
+}
+
+void vyre::addVariant(Operation *op, Value condition,
+                      function_ref<void()> emit) {
+  SchedBuilder b(op);
+  b.setInsertionPointAfter(op);
+  auto moveHere = [&] {
+    op->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
+    return Values();
+  };
+  b.createIf(
+      condition,
+      [&] {
+        moveHere();
+        emit();
+        return Values();
+      },
+      moveHere);
+}
+
+SmallVector<Operation *> vyre::getOutermostForms(Operation *root) {
+  SmallVector<Operation *> forms;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (isParallelForm(op) || isa<DispatchOp>(op))
+      forms.push_back(op);
+    else if (!isa<sched::LaunchOp>(op))
+      return WalkResult::advance();
+    return WalkResult::skip();
   });
+  return forms;
+}
+
+/// Turns the forms inside `parent` into loops, and its allocations private.
+static void serializeWithin(Operation *parent) {
+  parent->walk([](Operation *op) {
+    TypeSwitch<Operation *>(op)
+        .Case<MapOp>(serializeMap)
+        .Case<ReduceOp>(serializeReduce)
+        .Case<ScanOp>(decomposeScan);
+  });
+  lowerPrivateAllocs(parent);
+}
+
+LogicalResult vyre::scheduleForms(ModuleOp module, const Target &target) {
+  // Of the orders that laws allow, this is the one that suits lanes.
+  module.walk([](ReduceOp reduce) {
+    if (isOrderFree(reduce.getCombiner()))
+      reduce.setOrder(Order::Halving);
+  });
+  // A scan may become maps.
+  for (Operation *form : getOutermostForms(module))
+    if (auto scan = dyn_cast<ScanOp>(form))
+      scheduleScan(scan, target);
+  for (Operation *form : getOutermostForms(module))
+    TypeSwitch<Operation *>(form)
+        .Case([&](MapOp map) { scheduleMap(map, target); })
+        .Case([&](ReduceOp reduce) { scheduleReduce(reduce, target); })
+        .Case([&](DispatchOp dispatch) {
+          serializeWithin(dispatch);
+          scheduleDispatch(dispatch, target);
+        });
+  module.walk([](sched::LaunchOp launch) { serializeWithin(launch); });
   return success();
 }

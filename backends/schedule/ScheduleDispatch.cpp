@@ -3,7 +3,7 @@
 using namespace mlir;
 using namespace vyre;
 
-/// The hardware's subgroup may be wider than the op's, and moves 32 bits.
+/// The hardware's subgroup may be wider than the op's.
 static void lowerSubgroupOp(Operation *op, Value id, const Target &target) {
   SchedBuilder b(op);
   int64_t width = getSubgroupWidth(op);
@@ -21,16 +21,7 @@ static void lowerSubgroupOp(Operation *op, Value id, const Target &target) {
   Value lane =
       b.add(b.cast(first, DataType::I32),
             b.cast(b.bitAnd(op->getOperand(1), width - 1), DataType::I32));
-  auto shuffle = [&](Value half) {
-    Value moved = sched::ShuffleOp::create(
-        b, b.getI32Type(), b.cast(half, DataType::I32), lane, members);
-    return b.cast(b.cast(moved, DataType::U32), DataType::U64);
-  };
-  Value word = b.toWord(x);
-  Value result = shuffle(word);
-  if (getByteSize(getDataType(x)) == 8)
-    result = b.bitOr(result, b.shl(shuffle(b.shr(word, 32)), 32));
-  replaceOp(op, b.fromWord(result, getDataType(x)));
+  replaceOp(op, b.shuffle(x, lane, members));
 }
 
 /// Moves workgroup memory to the start of the launch, and zeroes it there.

@@ -1,68 +1,212 @@
+#include "backends/schedule/Accumulation.h"
+#include "backends/schedule/Ranges.h"
 #include "backends/schedule/Schedule.h"
-
 #include "dialects/Sizes.h"
 
 using namespace mlir;
 using namespace vyre;
 
 /// A workgroup is a piece of one row, and lanes run along the row, so that the
-/// last index is contiguous and the others are uniform.
-static void scheduleOnCpu(SchedBuilder &b, MapOp map, const Target &target) {
-  bool isHeavy = hasLoop(map.getBody());
-  int64_t piece = isHeavy ? target.lanes : 4096;
-  ValueRange outer = map.getExtents().drop_back();
+/// last index is contiguous and the others are uniform. `body` receives those
+/// others, the piece's first index and its length.
+static void launchPieces(SchedBuilder &b, MapOp map, Value piece,
+                         function_ref<void(ValueRange, Value, Value)> body) {
   Value length = clampSize(b, map.getExtents().back());
-  Value pieces = b.ceilDiv(length, piece);
-  Value grain = isHeavy ? b.index(1)
-                        : b.div(b.index(cpuTaskIterations),
-                                b.max(b.min(length, piece), 1));
+  Value work =
+      b.mul(HostRanges(map).estimateWork(map.getBody()), b.min(length, piece));
+  Values grid = concat(map.getExtents().drop_back(), b.ceilDiv(length, piece));
+  b.createLaunch(b.getVolume(grid), getGrain(b, work), 1,
+                 [&](Value group, Value) {
+                   Values indices = b.delinearize(group, grid);
+                   Value first = b.mul(indices.pop_back_val(), piece);
+                   body(indices, first, b.min(b.sub(length, first), piece));
+                 });
+}
 
-  Values grid = concat(outer, pieces);
-  b.createLaunch(b.getVolume(grid), grain, 1, [&](Value group, Value) {
-    Values indices = b.delinearize(group, grid);
-    Value first = b.mul(indices.back(), piece);
-    b.createLanes(b.min(b.sub(length, first), piece), [&](Value lane) {
-      indices.back() = b.add(first, lane);
-      b.inlineRegion(map.getBody(), indices);
-    });
+/// Whether each step of the loop reads a row of memory that lies along the
+/// lanes, as a sum of columns does.
+static bool sweepsRows(const Accumulation &sums) {
+  ForOp loop = sums.loop;
+  Strides lanes(sums.map.getBody().getArguments().back());
+  Strides steps(loop.getCounter());
+  return !lanes.varies(loop.getLower()) && !lanes.varies(loop.getUpper()) &&
+         isSmall(loop.getBody(), 32) &&
+         getTupleBytes(loop.getResultTypes()) <= 32 &&
+         llvm::any_of(FlatAccess::collect(loop), [&](const FlatAccess &access) {
+           return lanes.get(access.offset) == 1 && !steps.get(access.offset);
+         });
+}
+
+/// Takes a few steps at a time along a long piece, whose sums wait in L1, so
+/// that memory is read in order.
+static void sweepOnCpu(SchedBuilder &b, const Accumulation &sums,
+                       const Target &target) {
+  constexpr int64_t longest = 2048, steps = 8;
+  ForOp loop = sums.loop;
+  OperandRange extents = sums.map.getExtents();
+  Value rows = b.max(b.getVolume(extents.drop_back()), 1);
+  Value length = b.max(extents.back(), 1);
+  Value pieces = b.max(b.ceilDiv(length, longest),
+                       b.ceilDiv(b.index(target.threads), rows));
+  Value piece = b.mul(b.ceilDiv(b.ceilDiv(length, pieces), 64), 64);
+
+  launchPieces(
+      b, sums.map, piece, [&](ValueRange outer, Value first, Value count) {
+        Values kept = b.createLocal(loop.getResultTypes(), longest);
+        auto inLanes = [&](function_ref<void(ValueRange, Value)> body) {
+          b.createLanes(count, [&](Value lane) {
+            body(concat(outer, b.add(first, lane)), lane);
+          });
+        };
+        auto advance = [&](Value counter, int64_t trips) {
+          inLanes([&](ValueRange indices, Value lane) {
+            Values now = b.loadTuple(kept, lane);
+            for (int64_t trip = 0; trip < trips; ++trip) {
+              IRMapping mapping = sums.bind(indices, b.add(counter, trip));
+              mapping.map(loop.getCarried(), now);
+              now =
+                  sums.emit(b, getYielded(loop.getBody()), std::move(mapping));
+            }
+            b.storeTuple(now, kept, lane);
+          });
+        };
+        inLanes([&](ValueRange indices, Value lane) {
+          b.storeTuple(sums.emit(b, loop.getInits(), sums.bind(indices)), kept,
+                       lane);
+        });
+        Values bounds = sums.emit(b, {loop.getLower(), loop.getUpper()},
+                                  sums.bind(concat(outer, first)));
+        Value trips = b.max(b.apply(Opcode::SubSat, {bounds[1], bounds[0]}), 0);
+        Value rest = b.add(bounds[0], b.bitAnd(trips, -steps));
+        b.createFor(bounds[0], rest, b.index(steps),
+                    [&](Value counter) { advance(counter, steps); });
+        b.createFor(rest, bounds[1], {},
+                    [&](Value counter) { advance(counter, 1); });
+        inLanes([&](ValueRange indices, Value lane) {
+          sums.emitEpilogue(b, indices, b.loadTuple(kept, lane));
+        });
+      });
+}
+
+unsigned vyre::chooseVectorWidth(Region &body, const Target &target) {
+  // A loop whose trips differ wastes more lanes the more there are.
+  Strides lanes(body.getArguments().back());
+  bool isUniform = true, isLatent = false;
+  body.walk([&](Operation *op) {
+    auto loop = dyn_cast<ForOp>(op);
+    if (loop && !lanes.varies(loop.getLower()) &&
+        !lanes.varies(loop.getUpper()))
+      isLatent |= loop.getNumResults() == 1 && isSmall(loop.getBody(), 12);
+    else if (loop || isa<WhileOp, AllocOp>(op) || isParallelForm(op))
+      isUniform = false;
+    if (auto access = FlatAccess::match(op);
+        access && op->getParentOfType<ForOp>() &&
+        body.isAncestor(op->getParentOfType<ForOp>()->getParentRegion()))
+      isUniform &= lanes.getCost(*access) <= 2;
+  });
+  // One short chain of dependent steps leaves most of the vector unit idle.
+  return isUniform && isLatent ? 4 * target.lanes : target.lanes;
+}
+
+static void scheduleOnCpu(SchedBuilder &b, MapOp map, const Target &target) {
+  unsigned width = chooseVectorWidth(map.getBody(), target);
+  Value piece = b.index(hasLoop(map.getBody()) ? width : 4096);
+  launchPieces(b, map, piece, [&](ValueRange outer, Value first, Value count) {
+    b.createLanes(count, [&](Value lane) {
+       b.inlineRegion(map.getBody(), concat(outer, b.add(first, lane)));
+     }).setWidth(width);
   });
 }
 
 /// Neighbouring invocations take neighbouring indices. With a small body each
-/// takes several, a workgroup apart, to keep enough loads in flight.
+/// takes several, to keep enough loads in flight: a workgroup apart if the box
+/// is a line, and otherwise on neighbouring rows.
 static void scheduleOnGpu(SchedBuilder &b, MapOp map, const Target &target) {
-  int64_t size = std::min<int64_t>(256, target.device.maxWorkgroupSize);
-  int64_t copies = isSmall(map.getBody(), 32) ? 4 : 1;
-  ValueRange extents = map.getExtents();
-  Value total = b.getVolume(extents);
-
-  Value groups = b.ceilDiv(total, size * copies);
-  b.createLaunch(groups, b.index(1), size, [&](Value group, Value id) {
-    Value first = b.add(b.mul(group, size * copies), id);
-    auto runOne = [&](Value position) {
-      b.inlineRegion(map.getBody(), b.delinearize(position, extents));
-    };
+  Region &body = map.getBody();
+  int64_t size = std::min<int64_t>(hasLoop(body) ? 64 : 256,
+                                   target.device.maxWorkgroupSize);
+  int64_t copies = isSmall(body, 80) && !isRare(map) ? 4 : 1;
+  ValueRange outer = map.getExtents().drop_back();
+  Value length = clampSize(b, map.getExtents().back());
+  auto runCopies = [&](Value first, Value end, int64_t step,
+                       function_ref<Values(Value)> getIndices) {
+    auto runOne = [&](Value at) { b.inlineRegion(body, getIndices(at)); };
     if (copies == 1)
-      return b.createIf(b.lt(first, total), [&] { runOne(first); });
+      return b.createIf(b.lt(first, end), [&] { runOne(first); });
     b.createIf(
-        b.lt(b.add(first, size * (copies - 1)), total),
+        b.lt(b.add(first, step * (copies - 1)), end),
         [&] {
           SmallVector<Values> indices;
           for (int64_t copy = 0; copy < copies; ++copy)
-            indices.push_back(
-                b.delinearize(b.add(first, size * copy), extents));
-          inlineJammed(b, map.getBody(), indices);
+            indices.push_back(getIndices(b.add(first, step * copy)));
+          inlineJammed(b, body, indices);
           return Values();
         },
         [&] {
-          b.createFor(first, total, b.index(size), runOne);
+          b.createFor(first, end, b.index(step), runOne);
           return Values();
         });
-  });
+  };
+  if (outer.empty()) {
+    b.createLaunch(b.ceilDiv(length, size * copies), b.index(1), size,
+                   [&](Value group, Value id) {
+                     runCopies(b.add(b.mul(group, size * copies), id), length,
+                               size, [](Value at) { return Values{at}; });
+                   });
+    return;
+  }
+
+  // Short rows share a workgroup. Its width is a power of two, so that finding
+  // an invocation's place takes no division.
+  Value width = b.index(size);
+  for (int64_t less = size / 2; less != 0; less /= 2)
+    width = b.select(b.lt(length, less + 1), b.index(less), width);
+  Value rows = b.getVolume(outer);
+  Value height = b.div(b.index(size * copies), width);
+  Values grid{b.ceilDiv(rows, height), b.ceilDiv(length, width)};
+  b.createLaunch(
+      b.getVolume(grid), b.index(1), size, [&](Value group, Value id) {
+        Values tile = b.delinearize(group, grid);
+        Value column =
+            b.add(b.mul(tile[1], width), b.bitAnd(id, b.sub(width, 1)));
+        Value row =
+            b.add(b.mul(tile[0], height),
+                  b.mul(b.shr(id, b.apply(Opcode::Ctz, width)), copies));
+        b.createIf(b.lt(column, length), [&] {
+          runCopies(row, rows, 1, [&](Value at) {
+            return concat(b.delinearize(at, outer), column);
+          });
+        });
+      });
+}
+
+void vyre::moveAxisLast(MapOp map, unsigned axis) {
+  Region &body = map.getBody();
+  BlockArgument index = body.getArgument(axis);
+  index.replaceAllUsesWith(body.addArgument(index.getType(), index.getLoc()));
+  body.eraseArgument(axis);
+  Value extent = map.getExtents()[axis];
+  map.getExtentsMutable().erase(axis);
+  map.getExtentsMutable().append(extent);
 }
 
 void vyre::scheduleMap(MapOp map, const Target &target) {
+  if (scheduleRows(map, target) || privatizeAtomics(map, target))
+    return;
+  std::optional<Accumulation> sums;
+  if (!isRare(map))
+    sums = Accumulation::match(map);
+  if (std::optional<Product> product =
+          sums ? Product::match(*sums) : std::nullopt)
+    (target.isGpu ? tileOnGpu : tileOnCpu)(*product, target);
+
+  moveAxisLast(map, chooseLaneAxis(map).axis);
   SchedBuilder b(map);
-  (target.isGpu ? scheduleOnGpu : scheduleOnCpu)(b, map, target);
+  if (target.isGpu)
+    scheduleOnGpu(b, map, target);
+  else if (sums && sweepsRows(*sums))
+    sweepOnCpu(b, *sums, target);
+  else
+    scheduleOnCpu(b, map, target);
   map.erase();
 }

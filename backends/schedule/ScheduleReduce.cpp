@@ -3,7 +3,9 @@
 // same on the blocks' results until one is left. No step depends on the device
 // or on the number of threads.
 
+#include "backends/schedule/Ranges.h"
 #include "backends/schedule/Schedule.h"
+#include "backends/schedule/Team.h"
 
 using namespace mlir;
 using namespace vyre;
@@ -14,34 +16,27 @@ static_assert(blockSize == 1 << blockLevels);
 
 namespace {
 /// The elements of one level of blocks.
-struct Source {
+struct Source : Elements {
   Value count;
-  /// Emits the elements at several positions.
-  function_ref<SmallVector<Values>(ValueRange)> get;
-  /// Whether an element's code is short enough to copy.
-  bool isSmall;
-  bool hasLoop;
+  /// What one is worth, as `estimateWork` counts.
+  Value work;
 };
 
 /// Emits one launch, which leaves the result of block i in `results[start +
 /// i]`.
 class LevelBuilder {
 public:
-  LevelBuilder(SchedBuilder &b, ReduceOp reduce, Source source,
+  LevelBuilder(SchedBuilder &b, ReduceOp reduce, const Source &source,
                ValueRange results, Value start)
-      : b(b), reduce(reduce), source(source), results(results), start(start),
+      : b(b), source(source), results(results), start(start),
         types(reduce.getResultTypes()),
         isHalving(reduce.getOrder() == Order::Halving),
-        canUnroll(isSmall(reduce.getCombiner(), 16)) {}
+        tree{b, reduce.getCombiner(), isHalving} {}
 
-  void launchOnCpu();
+  void launchOnCpu(const Target &target);
   void launchOnGpu(const Target &target);
 
 private:
-  Values combine(ValueRange left, ValueRange right) {
-    return getCombine(b, reduce.getCombiner())(left, right);
-  }
-  Values getElement(Value position) { return source.get(position)[0]; }
   Value getBlockLength(Value block) {
     return b.min(b.sub(source.count, b.mul(block, blockSize)), blockSize);
   }
@@ -51,14 +46,11 @@ private:
                      : b.shl(b.index(1), level);
   }
   void combineInPlace(ValueRange tile, Value left, Value distance) {
-    b.storeTuple(combine(b.loadTuple(tile, left),
-                         b.loadTuple(tile, b.add(left, distance))),
+    b.storeTuple(tree.combine(b.loadTuple(tile, left),
+                              b.loadTuple(tile, b.add(left, distance))),
                  tile, left);
   }
-  /// The tree of a power of two of values, in registers.
-  Values combineAll(ArrayRef<Values> leaves);
 
-  Values reduceFullBlockInLanes(Value block);
   Values reduceAnyBlockInLanes(Value block);
   void reduceFullBlocksInStages(Value firstBlock, Value id, int64_t team);
   void reduceAnyBlockInWorkgroup(Value block, Value id, ValueRange tile);
@@ -68,50 +60,21 @@ private:
   static constexpr int64_t gpuBlocks = 16;
 
   SchedBuilder &b;
-  ReduceOp reduce;
-  Source source;
+  const Source &source;
   ValueRange results;
   Value start;
   SmallVector<Type> types;
-  bool isHalving, canUnroll;
+  bool isHalving;
+  Tree tree;
 };
 } // namespace
-
-Values LevelBuilder::combineAll(ArrayRef<Values> leaves) {
-  SmallVector<Values> values(leaves);
-  for (size_t half = values.size() / 2; half != 0; half /= 2)
-    for (size_t i = 0; i < half; ++i)
-      values[i] = isHalving ? combine(values[i], values[i + half])
-                            : combine(values[2 * i], values[2 * i + 1]);
-  return values[0];
-}
-
-/// Every count is a constant, so that the levels unroll into vector registers.
-Values LevelBuilder::reduceFullBlockInLanes(Value block) {
-  Values tile = b.createLocal(types, blockSize);
-  Value first = b.mul(block, blockSize);
-  b.createLanes(b.index(blockSize), [&](Value lane) {
-    b.storeTuple(getElement(b.add(first, lane)), tile, lane);
-  });
-  for (int64_t half = blockSize / 2; half != 0; half /= 2) {
-    Values next = b.createLocal(types, half);
-    b.createLanes(b.index(half), [&](Value lane) {
-      Value left = isHalving ? lane : b.mul(lane, 2);
-      Value right = b.add(left, isHalving ? half : 1);
-      b.storeTuple(combine(b.loadTuple(tile, left), b.loadTuple(tile, right)),
-                   next, lane);
-    });
-    tile = next;
-  }
-  return b.loadTuple(tile, b.index(0));
-}
 
 Values LevelBuilder::reduceAnyBlockInLanes(Value block) {
   Values tile = b.createLocal(types, blockSize);
   Value first = b.mul(block, blockSize);
   Value length = getBlockLength(block);
   b.createLanes(length, [&](Value lane) {
-    b.storeTuple(getElement(b.add(first, lane)), tile, lane);
+    b.storeTuple(source.getOne(b.add(first, lane)), tile, lane);
   });
   b.createFor(b.index(0), b.index(blockLevels), {}, [&](Value level) {
     Value distance = getDistance(level);
@@ -123,19 +86,17 @@ Values LevelBuilder::reduceAnyBlockInLanes(Value block) {
   return b.loadTuple(tile, b.index(0));
 }
 
-void LevelBuilder::launchOnCpu() {
-  Value grain = b.index(source.hasLoop ? 1 : cpuTaskIterations / blockSize);
-  b.createLaunch(
-      b.ceilDiv(source.count, blockSize), grain, 1, [&](Value block, Value) {
-        auto reduceAny = [&] { return reduceAnyBlockInLanes(block); };
-        Values result =
-            canUnroll && !source.hasLoop
-                ? b.createIf(
-                      b.eq(getBlockLength(block), blockSize),
-                      [&] { return reduceFullBlockInLanes(block); }, reduceAny)
-                : reduceAny();
-        b.storeTuple(result, results, b.add(start, block));
-      });
+void LevelBuilder::launchOnCpu(const Target &target) {
+  Value grain = getGrain(b, b.mul(source.work, blockSize));
+  Team::launch(b, target, b.ceilDiv(source.count, blockSize), grain,
+               [&](Team &team, Value block) {
+                 Value place = b.add(start, block);
+                 if (isPlain(tree.combiner))
+                   team.reduceBlocks(tree, source, b.mul(block, blockSize),
+                                     getBlockLength(block), results, place);
+                 else
+                   b.storeTuple(reduceAnyBlockInLanes(block), results, place);
+               });
 }
 
 /// In each stage an invocation reduces a subtree in registers, and leaves the
@@ -172,8 +133,8 @@ void LevelBuilder::reduceFullBlocksInStages(Value firstBlock, Value id,
                            return b.loadTuple(tile, position);
                          });
       for (auto [task, block] : llvm::enumerate(blocks)) {
-        Values subtree =
-            combineAll(ArrayRef(elements).slice(task * share, share));
+        Values subtree = tree.reduce(
+            share, [&](int64_t leaf) { return elements[task * share + leaf]; });
         if (next.empty())
           b.storeTuple(subtree, results,
                        b.add(start, b.add(firstBlock, block)));
@@ -197,7 +158,7 @@ void LevelBuilder::reduceAnyBlockInWorkgroup(Value block, Value id,
                                              ValueRange tile) {
   Value length = getBlockLength(block);
   b.createIf(b.lt(id, length), [&] {
-    b.storeTuple(getElement(b.add(b.mul(block, blockSize), id)), tile, id);
+    b.storeTuple(source.getOne(b.add(b.mul(block, blockSize), id)), tile, id);
   });
   sched::BarrierOp::create(b, /*local=*/true);
   b.createFor(b.index(0), b.index(blockLevels), {}, [&](Value level) {
@@ -216,7 +177,8 @@ void LevelBuilder::reduceAnyBlockInWorkgroup(Value block, Value id,
 
 void LevelBuilder::launchOnGpu(const Target &target) {
   // The stages take up to 656 tuples of workgroup memory.
-  bool useStages = canUnroll && source.isSmall && types.size() <= 4;
+  bool useStages =
+      isPlain(tree.combiner) && source.isSmall && types.size() <= 4;
   int64_t blocksPerGroup = useStages ? gpuBlocks : 1;
   Value blocks = b.ceilDiv(source.count, blockSize);
   Value groups = b.ceilDiv(blocks, blocksPerGroup);
@@ -256,29 +218,22 @@ void vyre::scheduleReduce(ReduceOp reduce, const Target &target) {
   // is the one before divided by 256 and rounded up.
   Values results = b.createScratch(reduce.getResultTypes(),
                                    b.add(b.add(blocks, b.div(blocks, 128)), 8));
-  auto launch = [&](Source source, Value start) {
+  auto launch = [&](const Source &source, Value start) {
     LevelBuilder level(b, reduce, source, results, start);
-    target.isGpu ? level.launchOnGpu(target) : level.launchOnCpu();
+    target.isGpu ? level.launchOnGpu(target) : level.launchOnCpu(target);
   };
 
-  auto evaluate = [&](ValueRange positions) {
-    return inlineJammed(b, body,
-                        llvm::map_to_vector<1>(positions, [&](Value position) {
-                          return b.delinearize(position, extents);
-                        }));
-  };
-  launch({total, evaluate, isSmall(body, 32), hasLoop(body)}, b.index(0));
+  Source source{Elements::of(b, body, extents), total,
+                HostRanges(reduce).estimateWork(body)};
+  source.isSmall &= !isRare(reduce);
+  launch(source, b.index(0));
 
   Values last = b.createWhile(
       {b.index(0), blocks}, [&](ValueRange level) { return b.gt(level[1], 1); },
       [&](ValueRange level) {
-        auto reload = [&](ValueRange positions) {
-          return llvm::map_to_vector<1>(positions, [&](Value position) {
-            return b.loadTuple(results, b.add(level[0], position));
-          });
-        };
         Value next = b.add(level[0], level[1]);
-        launch({level[1], reload, /*isSmall=*/true, /*hasLoop=*/false}, next);
+        launch({Elements::in(b, results, level[0]), level[1], b.index(1)},
+               next);
         return Values{next, b.ceilDiv(level[1], blockSize)};
       });
 

@@ -6,16 +6,16 @@
 using namespace mlir;
 using namespace vyre;
 
-static Values reduceAdjacent(SchedBuilder &b, ReduceOp reduce,
-                             Combine combine) {
-  TreeStack stack(b, reduce.getResultTypes(), combine);
-  Values count = b.createLoopNest(
-      reduce.getExtents(), b.index(0),
-      [&](ValueRange indices, ValueRange seen) {
-        stack.push(seen[0], b.inlineRegion(reduce.getBody(), indices));
-        return Values{b.add(seen[0], 1)};
-      });
-  return stack.fold(count[0]);
+using GetElement = function_ref<Values(Value)>;
+
+static Values reduceAdjacent(SchedBuilder &b, Region &combiner, Value total,
+                             GetElement getElement) {
+  auto combine = getCombine(b, combiner);
+  TreeStack stack(b, getTupleTypes(combiner), combine);
+  b.createFor(b.index(0), total, {}, [&](Value position) {
+    stack.push(position, getElement(position));
+  });
+  return stack.fold(total);
 }
 
 /// Reverses the bits of each byte.
@@ -34,9 +34,10 @@ static Value reverseDigits(SchedBuilder &b, Value x) {
 /// order of `reverseDigits`. This walks the leaves in that order with a binary
 /// counter. A subtree exists if its leftmost leaf does; a missing one is always
 /// a right child, and is stepped over whole.
-static Values reduceHalving(SchedBuilder &b, ReduceOp reduce, Value total,
-                            Combine combine) {
-  Values slots = b.createLocal(reduce.getResultTypes(), 64);
+static Values reduceHalving(SchedBuilder &b, Region &combiner, Value total,
+                            GetElement getElement) {
+  auto combine = getCombine(b, combiner);
+  Values slots = b.createLocal(getTupleTypes(combiner), 64);
   auto exists = [&](Value leaf) {
     return b.isWithin(reverseDigits(b, leaf), total);
   };
@@ -47,13 +48,11 @@ static Values reduceHalving(SchedBuilder &b, ReduceOp reduce, Value total,
 
   // The state is (next leaf, level of the last finished subtree, that subtree).
   Values state = b.createWhile(
-      concat({b.index(0), b.index(-1)}, reduce.getInits()),
+      concat({b.index(0), b.index(-1)}, b.getZeros(getTupleTypes(combiner))),
       [&](ValueRange now) { return b.lt(now[1], height); },
       [&](ValueRange now) {
         Value leaf = now[0];
-        Values element = b.inlineRegion(
-            reduce.getBody(),
-            b.delinearize(reverseDigits(b, leaf), reduce.getExtents()));
+        Values element = getElement(reverseDigits(b, leaf));
         auto isRight = [&](Value level) {
           return b.ne(b.bitAnd(leaf, getBit(level)), 0);
         };
@@ -83,15 +82,72 @@ static Values reduceHalving(SchedBuilder &b, ReduceOp reduce, Value total,
   return ValueRange(state).drop_front(2);
 }
 
+Values vyre::reduceInTurn(SchedBuilder &b, Region &combiner, bool isHalving,
+                          Value count, GetElement getElement) {
+  return (isHalving ? reduceHalving : reduceAdjacent)(b, combiner, count,
+                                                      getElement);
+}
+
+/// The same tree, with each block in an array. That reads the elements in
+/// order, and takes far fewer steps.
+static Values reduceHalvingInBlocks(SchedBuilder &b, Region &combiner,
+                                    Value total, GetElement getElement) {
+  Values tile = b.createLocal(getTupleTypes(combiner), halvingBlockSize);
+  Value zero = b.index(0);
+  auto halve = [&](ValueRange length) {
+    Value half =
+        b.shl(b.index(1),
+              b.sub(b.index(63), b.apply(Opcode::Clz, b.sub(length[0], 1))));
+    b.createFor(zero, b.sub(length[0], half), {}, [&](Value left) {
+      b.storeTuple(
+          getCombine(b, combiner)(b.loadTuple(tile, left),
+                                  b.loadTuple(tile, b.add(left, half))),
+          tile, left);
+    });
+    return Values{half};
+  };
+  auto getBlock = [&](Value block) {
+    Value first = b.mul(block, halvingBlockSize);
+    Value length = b.min(b.sub(total, first), halvingBlockSize);
+    b.createFor(zero, length, {}, [&](Value at) {
+      b.storeTuple(getElement(b.add(first, at)), tile, at);
+    });
+    b.createWhile(
+        length, [&](ValueRange now) { return b.gt(now[0], 1); }, halve);
+    return b.loadTuple(tile, zero);
+  };
+  return reduceHalving(b, combiner, b.ceilDiv(total, halvingBlockSize),
+                       getBlock);
+}
+
 void vyre::serializeReduce(ReduceOp reduce) {
   SchedBuilder b(reduce);
-  auto combine = getCombine(b, reduce.getCombiner());
+  Region &combiner = reduce.getCombiner();
+  auto combine = getCombine(b, combiner);
+  if (isOrderFree(combiner))
+    return replaceOp(
+        reduce,
+        b.createLoopNest(reduce.getExtents(), reduce.getInits(),
+                         [&](ValueRange indices, ValueRange left) {
+                           return combine(
+                               left, b.inlineRegion(reduce.getBody(), indices));
+                         }));
+
   Value total = b.getVolume(reduce.getExtents());
+  auto getElement = [&](Value position) {
+    return b.inlineRegion(reduce.getBody(),
+                          b.delinearize(position, reduce.getExtents()));
+  };
+  bool isHalving = reduce.getOrder() == Order::Halving;
   auto run = [&] {
-    return combine(reduce.getInits(),
-                   reduce.getOrder() == Order::Halving
-                       ? reduceHalving(b, reduce, total, combine)
-                       : reduceAdjacent(b, reduce, combine));
+    // Private memory is scarce, and a nest would need an array at each level.
+    bool hasRoom = getTupleBytes(reduce.getResultTypes()) <= 16 &&
+                   !hasLoop(reduce.getBody());
+    return combine(
+        reduce.getInits(),
+        isHalving && hasRoom
+            ? reduceHalvingInBlocks(b, combiner, total, getElement)
+            : reduceInTurn(b, combiner, isHalving, total, getElement));
   };
   replaceOp(reduce, b.createIfOr(b.gt(total, 0), run, reduce.getInits()));
 }

@@ -1,24 +1,9 @@
 #ifndef VYRE_BACKENDS_SCHEDULE_TREESTACK_H
 #define VYRE_BACKENDS_SCHEDULE_TREESTACK_H
 
-#include "backends/schedule/Builder.h"
+#include "backends/schedule/Combiners.h"
 
 namespace vyre {
-
-/// Emits the combination of a left and a right tuple.
-using Combine = llvm::function_ref<Values(mlir::ValueRange, mlir::ValueRange)>;
-
-/// A `Combine` that inlines a form's combiner.
-inline auto getCombine(SchedBuilder &b, mlir::Region &combiner) {
-  return [&b, &combiner](mlir::ValueRange left, mlir::ValueRange right) {
-    return b.inlineRegion(combiner, concat(left, right));
-  };
-}
-
-/// The types of the tuples that a combiner takes.
-inline llvm::SmallVector<mlir::Type> getTupleTypes(mlir::Region &combiner) {
-  return llvm::to_vector(getYielded(combiner).getTypes());
-}
 
 /// Emits an `adjacent` tree whose elements arrive one at a time.
 /// It works as a binary counter does: after `count` elements, level k

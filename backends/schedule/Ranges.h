@@ -1,0 +1,46 @@
+#ifndef VYRE_BACKENDS_SCHEDULE_RANGES_H
+#define VYRE_BACKENDS_SCHEDULE_RANGES_H
+
+#include "backends/schedule/Builder.h"
+
+namespace vyre {
+
+/// Interval arithmetic on the integers of an outermost form, done by the host
+/// before the form runs. It waits for no kernel, so a value that comes from
+/// memory has no range. What it builds and nobody uses is left to `simplify`.
+class HostRanges {
+public:
+  explicit HostRanges(mlir::Operation *form) : form(form), b(form) {}
+
+  struct Range {
+    /// Both are `index` values, and inclusive.
+    mlir::Value low, high;
+    /// The bounds hold if this does: nothing on the way to the value wraps.
+    mlir::Value isValid;
+    /// Neither bound is beyond 2^bits either way.
+    unsigned bits;
+  };
+  std::optional<Range> get(mlir::Value value);
+
+  /// Roughly how many short iterations one run of a region in the form is
+  /// worth, from 1 to 2^20.
+  mlir::Value estimateWork(mlir::Region &region);
+
+private:
+  std::optional<Range> compute(mlir::Value value);
+  std::optional<Range> getCounterRange(mlir::BlockArgument counter);
+  std::optional<Range> getResultRange(mlir::Operation *op);
+  bool isOnHost(mlir::Value value, unsigned &budget);
+  Range getExact(mlir::Value value);
+  Range narrow(Range range, unsigned bits);
+  Range multiply(Range x, Range y);
+
+  mlir::Operation *form;
+  SchedBuilder b;
+  llvm::DenseMap<mlir::Value, std::optional<Range>> known;
+  unsigned depth = 0;
+};
+
+} // namespace vyre
+
+#endif // VYRE_BACKENDS_SCHEDULE_RANGES_H

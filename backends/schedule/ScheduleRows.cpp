@@ -1,0 +1,232 @@
+// A `map` whose body holds other forms gives each of its iterations, a row, to
+// a team. The members share out the inner forms, and all run the scalar code
+// between them, of which only one does the writes.
+
+#include "backends/schedule/Indexing.h"
+#include "backends/schedule/Ranges.h"
+#include "backends/schedule/Schedule.h"
+#include "backends/schedule/Team.h"
+
+using namespace mlir;
+using namespace vyre;
+
+static bool canShareOut(Operation *op) {
+  if (!isParallelForm(op) || llvm::all_of(getExtents(op), [](Value extent) {
+        return getConstantIndex(extent).value_or(INT64_MAX) <= 4;
+      }))
+    return false;
+  if (auto scan = dyn_cast<ScanOp>(op))
+    return canScanAsTeam(scan);
+  auto reduce = dyn_cast<ReduceOp>(op);
+  return !reduce || isPlain(reduce.getCombiner());
+}
+
+/// The cost of a form's accesses with lanes along it, for each row.
+static uint64_t getCostInLanes(Operation *form, MapOp rows) {
+  unsigned axis = isa<MapOp>(form) ? chooseLaneAxis(cast<MapOp>(form)).axis
+                                   : getExtents(form).size() - 1;
+  uint64_t cost = 0;
+  for (Region &region : form->getRegions()) {
+    if (region.getRegionNumber() == 1)
+      continue;
+    Strides strides(region.getArgument(axis));
+    region.walk([&](Operation *op) {
+      if (std::optional<FlatAccess> access = FlatAccess::match(op))
+        cost += strides.getCost(*access) * guessFrequency(op, rows);
+    });
+  }
+  return cost;
+}
+
+namespace {
+/// The ops of a row that are not simply run by every member.
+struct RowPlan {
+  RowPlan(MapOp map, const Target &target) : map(map), target(target) {
+    cost = visit(map.getBody());
+  }
+
+  MapOp map;
+  const Target &target;
+  SmallVector<Operation *> forms, writers;
+  SmallVector<AllocOp> allocs;
+  uint64_t cost = 0;
+  int64_t sharedBytes = 0;
+  bool isPossible = true;
+
+private:
+  uint64_t visit(Region &region);
+  uint64_t visit(Operation *op);
+};
+} // namespace
+
+uint64_t RowPlan::visit(Region &region) {
+  uint64_t total = 0;
+  for (Block &block : region)
+    for (Operation &op : block)
+      total += visit(&op);
+  return total;
+}
+
+uint64_t RowPlan::visit(Operation *op) {
+  if (canShareOut(op)) {
+    uint64_t own = getCostInLanes(op, map);
+    // A CPU loses nothing by running this form as a loop round better ones.
+    if (!target.isGpu && isa<MapOp>(op) &&
+        llvm::any_of(op->getRegion(0).front(), [](Operation &inner) {
+          return containsOp(&inner, canShareOut);
+        })) {
+      RowPlan deeper = *this;
+      if (uint64_t other = deeper.visit(op->getRegion(0)); other <= own) {
+        forms = std::move(deeper.forms);
+        return other;
+      }
+    }
+    forms.push_back(op);
+    if (!isa<MapOp>(op))
+      sharedBytes += (isa<ScanOp>(op) ? Team::getScanBytes
+                                      : Team::getReduceBytes)(op->getRegion(1));
+    return own;
+  }
+  if (isControlFlow(op) && containsOp(op, canShareOut)) {
+    uint64_t total = 0;
+    for (Region &region : op->getRegions())
+      total += visit(region);
+    return total;
+  }
+
+  uint64_t total = 0;
+  bool writes = false;
+  for (const FlatAccess &access : FlatAccess::collect(op)) {
+    total += Strides::scatteredCost * guessFrequency(access.op, map);
+    Operation *owner = access.buffer.getDefiningOp();
+    writes |= access.writes() && !(owner && op->isAncestor(owner));
+  }
+  if (!target.isGpu)
+    return total;
+  if (auto alloc = dyn_cast<AllocOp>(op)) {
+    allocs.push_back(alloc);
+    sharedBytes += getStaticCount(alloc).value_or(0) * 8 + 32;
+    // Workgroup memory may lack the atomics.
+    isPossible &= llvm::none_of(op->getUsers(), llvm::IsaPred<sched::AtomicOp>);
+  }
+  if (writes) {
+    writers.push_back(op);
+    isPossible &= op->use_empty();
+  }
+  isPossible &= !isa<sched::LocalOp>(op);
+  return total;
+}
+
+bool vyre::needsOrdering(Operation *op, Operation *row) {
+  for (const FlatAccess &access : FlatAccess::collect(op)) {
+    if (!access.writes())
+      continue;
+    for (Operation *user : access.buffer.getUsers())
+      if (row->isAncestor(user) && !op->isAncestor(user))
+        return true;
+    for (Operation *at = op->getParentOp(); at != row; at = at->getParentOp())
+      if (!isa<IfOp>(at))
+        return true;
+  }
+  return false;
+}
+
+static Values shareOut(SchedBuilder &b, Team &team, Operation *form,
+                       const Target &target) {
+  if (auto scan = dyn_cast<ScanOp>(form)) {
+    scanAsTeam(b, team, scan);
+    return {};
+  }
+  Region &body = form->getRegion(0);
+  ValueRange extents = getExtents(form);
+  Value count = b.getVolume(extents);
+  if (auto reduce = dyn_cast<ReduceOp>(form)) {
+    Tree tree{b, reduce.getCombiner(), reduce.getOrder() == Order::Halving};
+    auto run = [&] {
+      return tree.combine(
+          reduce.getInits(),
+          team.reduce(tree, Elements::of(b, body, extents), count));
+    };
+    return b.createIfOr(b.gt(count, 0), run, reduce.getInits());
+  }
+  if (target.isGpu) {
+    team.forEach(count, Elements::of(b, body, extents));
+    return {};
+  }
+  b.createLoopNest(extents.drop_back(), {}, [&](ValueRange outer, ValueRange) {
+    b.createLanes(b.max(extents.back(), 0), [&](Value lane) {
+       b.inlineRegion(body, concat(outer, lane));
+     }).setWidth(chooseVectorWidth(body, target));
+    return Values();
+  });
+  return {};
+}
+
+/// Rewrites the row where it stands, and then moves it into the launch.
+static void scheduleAnyRows(MapOp map, const Target &target) {
+  SchedBuilder b(map);
+  Value grain = getGrain(b, HostRanges(map).estimateWork(map.getBody()));
+  RowPlan plan(map, target);
+  llvm::SmallPtrSet<Operation *, 8> ordered;
+  for (Operation *op : llvm::concat<Operation *>(plan.forms, plan.writers))
+    if (needsOrdering(op, map))
+      ordered.insert(op);
+
+  Value rows = b.getVolume(map.getExtents());
+  Team::launch(b, target, rows, grain, [&](Team &team, Value row) {
+    Values indices = b.delinearize(row, map.getExtents());
+    OpBuilder::InsertionGuard guard(b);
+    Block *launched = b.getInsertionBlock();
+    auto rewrite = [&](Operation *op, function_ref<Values()> emit) {
+      b.setInsertionPoint(op);
+      b.setLoc(op->getLoc());
+      bool isOrdered = ordered.contains(op) || isa<AllocOp>(op);
+      if (isOrdered)
+        team.synchronize(/*buffers=*/true);
+      Values results = emit();
+      if (isOrdered)
+        team.synchronize(/*buffers=*/true);
+      if (results.empty())
+        return op->erase();
+      replaceOp(op, results);
+    };
+    Block &body = map.getBody().front();
+    for (auto [argument, index] : llvm::zip_equal(body.getArguments(), indices))
+      argument.replaceAllUsesWith(index);
+    launched->getOperations().splice(launched->end(), body.getOperations(),
+                                     body.begin(), std::prev(body.end()));
+
+    for (Operation *form : plan.forms) {
+      if (auto inner = dyn_cast<MapOp>(form))
+        moveAxisLast(inner, chooseLaneAxis(inner).axis);
+      rewrite(form, [&] { return shareOut(b, team, form, target); });
+    }
+    for (Operation *writer : plan.writers)
+      rewrite(writer, [&] {
+        team.once([&] { b.clone(*writer); });
+        return Values();
+      });
+    for (AllocOp alloc : plan.allocs)
+      rewrite(alloc, [&] {
+        int64_t count = getStaticCount(alloc).value_or(0);
+        Value local = sched::LocalOp::create(b, alloc.getType(), count, true);
+        team.forEach(b.index(count), Elements::effect([&](Value at) {
+                       b.store(b.constant(getDataType(local), 0), local, at);
+                     }));
+        return Values{local};
+      });
+  });
+  map.erase();
+}
+
+bool vyre::scheduleRows(MapOp map, const Target &target) {
+  RowPlan plan(map, target);
+  if (plan.forms.empty() || !plan.isPossible ||
+      !Team::fits(target, plan.sharedBytes) ||
+      plan.cost > chooseLaneAxis(map).cost)
+    return false;
+  if (!isRare(map))
+    keepShortRowsOnChip(map, target);
+  scheduleAnyRows(map, target);
+  return true;
+}

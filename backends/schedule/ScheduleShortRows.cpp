@@ -1,0 +1,315 @@
+// A row that fits a team's registers is read and written once, however many
+// passes the program makes over it. Each lane has a few slots, and the inner
+// forms are unrolled over them into straight-line code. A load then reuses what
+// an earlier form loaded or stored in that slot, a store that a later one
+// replaces is dropped, and `simplify` shares whatever two forms both compute.
+//
+// 16 lanes hold a block of a `halving` tree: slot s of lane l is element
+// 16 s + l. A GPU's team has 16 such runs, and gives a row as many as it needs.
+
+#include "backends/schedule/Indexing.h"
+#include "backends/schedule/Ranges.h"
+#include "backends/schedule/Schedule.h"
+#include "backends/schedule/Team.h"
+
+using namespace mlir;
+using namespace vyre;
+
+static constexpr int64_t lanes = Team::laneCount;
+static constexpr int64_t runsInGroup = Team::workgroupSize / lanes;
+
+namespace {
+/// The accesses that name the same element at the same index of their forms.
+struct Column {
+  Value buffer, extent;
+  LinearForm offset;
+  int64_t stride;
+  Operation *lastStore = nullptr;
+};
+
+class ShortRows {
+public:
+  ShortRows(MapOp map, const Target &target)
+      : map(map), target(target), b(map) {}
+
+  bool match();
+  /// `runs` is null if one run holds a row.
+  void launch(int64_t slotCount, Value runs);
+
+  Values extents;
+
+private:
+  bool matchForm(Operation *form);
+  bool areWritesPrivate();
+
+  void emitRow(Team &team, Value id, Value group, Value runs);
+  SmallVector<Values> emitSlots(Operation *form, Value room);
+  void emitOp(Operation *op, int64_t slot, IRMapping &copy, Value isThere);
+  Values emitReduce(Team &team, ReduceOp reduce, Value runs);
+
+  MapOp map;
+  const Target &target;
+  SchedBuilder b;
+  SmallVector<Column> columns;
+  llvm::DenseMap<Operation *, size_t> columnOf;
+
+  int64_t slots = 0;
+  IRMapping row;
+  /// By column and slot.
+  llvm::DenseMap<std::pair<size_t, int64_t>, Value> held;
+  /// The lane, its run's place in the team and in the row, and its first index.
+  Value lane, run, block, first, isActive;
+};
+} // namespace
+
+static bool isStraight(Operation *op) {
+  return !containsOp(op, [](Operation *nested) {
+    return isa<ForOp, WhileOp, AllocOp, sched::LocalOp, sched::AtomicOp>(
+               nested) ||
+           isParallelForm(nested);
+  });
+}
+
+bool ShortRows::matchForm(Operation *form) {
+  auto reduce = dyn_cast<ReduceOp>(form);
+  if (isa<ScanOp>(form) || getExtents(form).size() != 1 ||
+      (reduce &&
+       (reduce.getOrder() != Order::Halving || !isPlain(reduce.getCombiner()))))
+    return false;
+  Region &body = form->getRegion(0);
+  extents.push_back(getExtents(form)[0]);
+  for (Operation &op : body.front()) {
+    if (!isStraight(&op))
+      return false;
+    std::optional<FlatAccess> access = FlatAccess::match(&op);
+    if (!access)
+      continue;
+    Column column{access->buffer, extents.back(),
+                  LinearForm::of(access->offset), 0};
+    column.stride = column.offset.take(body.getArgument(0));
+    if (column.stride == 0 ||
+        llvm::any_of(column.offset.terms, [&](auto &term) {
+          return term.first.getParentRegion() == &body;
+        }))
+      continue;
+    auto *same = llvm::find_if(columns, [&](const Column &other) {
+      return other.buffer == column.buffer && other.extent == column.extent &&
+             other.stride == column.stride && other.offset == column.offset;
+    });
+    if (same == columns.end())
+      same = &columns.emplace_back(column);
+    columnOf[&op] = same - columns.begin();
+    if (access->writes())
+      same->lastStore = &op;
+  }
+  return true;
+}
+
+/// Whether no slot can see another's write.
+bool ShortRows::areWritesPrivate() {
+  SmallVector<FlatAccess, 4> accesses = FlatAccess::collect(map);
+  auto isInForm = [&](Operation *op) {
+    return isParallelForm(map.getBody().front().findAncestorOpInBlock(*op));
+  };
+  for (const FlatAccess &write : accesses)
+    for (const FlatAccess &other : accesses)
+      if (write.writes() && other.buffer == write.buffer &&
+          other.op != write.op && (isInForm(write.op) || isInForm(other.op)) &&
+          (!columnOf.contains(write.op) || !columnOf.contains(other.op) ||
+           columnOf[write.op] != columnOf[other.op]))
+        return false;
+  return true;
+}
+
+static bool hasStore(Operation *op) {
+  return containsOp(op, llvm::IsaPred<sched::StoreOp>);
+}
+
+bool ShortRows::match() {
+  if (countOps(map.getBody()) > 200)
+    return false;
+  for (Operation &op : map.getBody().front())
+    if (isParallelForm(&op)
+            ? !matchForm(&op)
+            : !isStraight(&op) || (hasStore(&op) && !op.use_empty()))
+      return false;
+  return areWritesPrivate();
+}
+
+void ShortRows::emitOp(Operation *op, int64_t slot, IRMapping &copy,
+                       Value isThere) {
+  auto emitMasked = [&] {
+    Values results = b.createIfOr(
+        isThere, [&] { return Values(b.clone(*op, copy)->getResults()); },
+        b.getZeros(op->getResultTypes()));
+    copy.map(op->getResults(), results);
+  };
+  auto found = columnOf.find(op);
+  if (found == columnOf.end()) {
+    if (FlatAccess::collect(op).empty())
+      b.clone(*op, copy);
+    else
+      emitMasked();
+    return;
+  }
+  Value &value = held[{found->second, slot}];
+  if (auto store = dyn_cast<sched::StoreOp>(op)) {
+    value = copy.lookupOrDefault(store.getValue());
+    if (op == columns[found->second].lastStore)
+      emitMasked();
+  } else if (value) {
+    copy.map(op->getResult(0), value);
+  } else {
+    emitMasked();
+    value = copy.lookup(op->getResult(0));
+  }
+}
+
+/// Returns what each slot yields. All the loads come first, and the rest a slot
+/// at a time, which needs fewer registers.
+SmallVector<Values> ShortRows::emitSlots(Operation *form, Value room) {
+  Block &body = form->getRegion(0).front();
+  Block::iterator rest = body.begin();
+  for (Operation &op : body)
+    if (auto found = columnOf.find(&op);
+        isa<sched::LoadOp>(op) &&
+        (found == columnOf.end() || !held.lookup({found->second, 0})))
+      rest = std::next(op.getIterator());
+
+  SmallVector<IRMapping> copies(slots, row);
+  auto emit = [&](Operation &op, int64_t slot) {
+    emitOp(&op, slot, copies[slot], b.gt(room, slot * lanes));
+  };
+  for (int64_t slot = 0; slot < slots; ++slot)
+    copies[slot].map(body.getArgument(0), b.add(first, slot * lanes));
+  for (Operation &op : llvm::make_range(body.begin(), rest))
+    for (int64_t slot = 0; slot < slots; ++slot)
+      emit(op, slot);
+  SmallVector<Values> yielded;
+  for (int64_t slot = 0; slot < slots; ++slot) {
+    for (Operation &op : llvm::make_range(rest, std::prev(body.end())))
+      emit(op, slot);
+    yielded.push_back(lookUp(copies[slot], body.back().getOperands()));
+  }
+  return yielded;
+}
+
+Values ShortRows::emitReduce(Team &team, ReduceOp reduce, Value runs) {
+  // The combiner may use the row's values.
+  Operation *copy = b.clone(*reduce, row);
+  Tree tree{b, copy->getRegion(1), /*isHalving=*/true};
+  Values inits(cast<ReduceOp>(copy).getInits());
+  Value count =
+      b.cast(b.select(isActive, b.max(copy->getOperand(0), 0), b.index(0)),
+             DataType::I32);
+  Value room = b.sub(count, b.cast(first, DataType::I32));
+  SmallVector<Values> leaves = emitSlots(reduce, room);
+  Values own = tree.reduce(
+      slots, [&](int64_t slot) { return leaves[slot]; }, room, lanes);
+  Values total = team.reduceLanes(tree, own, lane,
+                                  b.add(room, b.cast(lane, DataType::I32)), 1);
+  if (runs) {
+    Values totals = b.createLocal(tree.getTypes(), 2 * runsInGroup, true);
+    b.createIf(b.eq(lane, 0), [&] { b.storeTuple(total, totals, run); });
+    team.synchronize();
+    total = team.reduceLanes(
+        tree, b.loadTuple(totals, b.add(b.sub(run, block), lane)), lane, count,
+        halvingBlockSize);
+  }
+  Values results = tree.combineIf(b.gt(count, 0), inits, total);
+  copy->erase();
+  return results;
+}
+
+void ShortRows::emitRow(Team &team, Value id, Value group, Value runs) {
+  Value position = group;
+  lane = id;
+  run = block = b.index(0);
+  isActive = b.boolean(true);
+  if (target.isGpu) {
+    auto divide = [&](Value x) {
+      return runs ? b.cast(b.div(b.cast(x, DataType::U32),
+                                 b.cast(runs, DataType::U32)),
+                           DataType::Index)
+                  : x;
+    };
+    lane = b.bitAnd(id, lanes - 1);
+    run = b.div(id, lanes);
+    Value place = divide(run), rowsInGroup = divide(b.index(runsInGroup));
+    if (runs)
+      block = b.sub(run, b.mul(place, runs));
+    // Idle runs repeat a real row, with nothing in their slots.
+    Value last = b.sub(b.getVolume(map.getExtents()), 1);
+    position = b.add(b.mul(group, rowsInGroup), place);
+    isActive =
+        b.bitAnd(b.lt(place, rowsInGroup), b.lt(position, b.add(last, 1)));
+    position = b.min(position, last);
+  }
+  first = b.add(b.mul(block, halvingBlockSize), lane);
+  row.map(map.getBody().getArguments(),
+          b.delinearize(position, map.getExtents()));
+
+  for (Operation &op : map.getBody().front().without_terminator()) {
+    b.setLoc(op.getLoc());
+    if (auto reduce = dyn_cast<ReduceOp>(op)) {
+      row.map(op.getResults(), emitReduce(team, reduce, runs));
+    } else if (isa<MapOp>(op)) {
+      Value count =
+          b.select(isActive, b.max(row.lookupOrDefault(op.getOperand(0)), 0),
+                   b.index(0));
+      emitSlots(&op, b.sub(b.cast(count, DataType::I32),
+                           b.cast(first, DataType::I32)));
+    } else if (hasStore(&op)) {
+      bool isOrdered = needsOrdering(&op, map);
+      if (isOrdered)
+        team.synchronize(/*buffers=*/true);
+      b.createIf(b.bitAnd(isActive, b.eq(first, 0)), [&] { b.clone(op, row); });
+      if (isOrdered)
+        team.synchronize(/*buffers=*/true);
+    } else {
+      b.clone(op, row);
+    }
+  }
+}
+
+void ShortRows::launch(int64_t slotCount, Value runs) {
+  slots = slotCount;
+  held.clear();
+  row.clear();
+  b.setInsertionPoint(map);
+  b.setLoc(map.getLoc());
+  Value groups = b.getVolume(map.getExtents());
+  if (target.isGpu)
+    groups = b.ceilDiv(groups, runs ? b.div(b.index(runsInGroup), runs)
+                                    : b.index(runsInGroup));
+  Value grain = getGrain(b, HostRanges(map).estimateWork(map.getBody()));
+  Team::launch(b, target, groups, grain, [&](Team &team, Value group) {
+    team.inLanes([&](Value id) { emitRow(team, id, group, runs); });
+  });
+}
+
+void vyre::keepShortRowsOnChip(MapOp map, const Target &target) {
+  ShortRows rows(map, target);
+  if (!rows.match())
+    return;
+  SchedBuilder b(map);
+  HostRanges ranges(map);
+  Value longest = b.index(1);
+  for (Value extent : rows.extents) {
+    std::optional<HostRanges::Range> range = ranges.get(extent);
+    if (!range)
+      return;
+    longest = b.max(longest,
+                    b.select(range->isValid, range->high, b.index(INT64_MAX)));
+  }
+
+  constexpr int64_t fewSlots = 4, allSlots = halvingBlockSize / lanes;
+  addVariant(map, b.lt(longest, fewSlots * lanes + 1),
+             [&] { rows.launch(fewSlots, nullptr); });
+  if (!target.isGpu)
+    return;
+  b.setInsertionPoint(map);
+  Value runs = b.ceilDiv(longest, halvingBlockSize);
+  addVariant(map, b.lt(runs, runsInGroup + 1),
+             [&] { rows.launch(allSlots, runs); });
+}
