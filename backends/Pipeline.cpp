@@ -5,6 +5,7 @@
 #include "backends/schedule/Passes.h"
 #include "dialects/Diagnostics.h"
 #include "dialects/Permissions.h"
+#include "dialects/fuse/Fuse.h"
 #include "ir/Module.h"
 #include "ir/core/FloatMode.h"
 #include "ir/core/Try.h"
@@ -38,6 +39,8 @@ std::vector<NamedPass> BackendKind::getPipeline(const Target &target) const {
   llvm::append_range(
       passes,
       std::vector<NamedPass>{
+          shared("skip-zeroing", "Mark the buffers that need no zeroing",
+                 markOverwrittenAllocs),
           shared("lower-checks", "Record failures, and raise them on the host",
                  lowerChecks),
           own("decompose", "Reduce the forms to map, reduce and dispatch",

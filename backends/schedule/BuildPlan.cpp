@@ -4,6 +4,7 @@
 #include "dialects/Diagnostics.h"
 #include "dialects/Failure.h"
 
+#include "dialects/fuse/Fuse.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -238,7 +239,9 @@ void PlanBuilder::addOp(Operation *op) {
       .Case([&](sched::StrideOp stride) { inspect(Property::Stride, stride); })
       .Case<AllocOp, sched::ScratchOp>([&](auto alloc) {
         add(plan::Allocate{get(alloc.getResult()), getDataType(alloc.getType()),
-                           get(op->getOperands()), isa<AllocOp>(op),
+                           get(op->getOperands()),
+                           isa<AllocOp>(op) &&
+                               !op->hasAttr(overwrittenAttrName),
                            toLocation(op->getLoc())});
       })
       .Case([&](sched::ReadOp read) {

@@ -1,5 +1,7 @@
 #include "dialects/transforms/Passes.h"
 
+#include "dialects/fuse/Fuse.h"
+
 using namespace mlir;
 using namespace vyre;
 
@@ -40,5 +42,6 @@ std::vector<NamedPass> vyre::getNeutralPasses() {
        applyPermissions},
       {"vyre-inline", "Inline calls and expand compositions", inlineCalls},
       {"vyre-simplify", "Fold, rewrite, share and erase values", simplify},
+      {"vyre-fuse", "Merge loops, and remove their temporaries", fuseForms},
   };
 }

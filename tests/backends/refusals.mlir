@@ -23,6 +23,8 @@ vyre.func @private(%out: write f32[%n]) {
   // PRIVATE: refusals.mlir:[[@LINE+1]]:3: error: [E0301 UnsupportedByBackend] {{.*}} bytes of private memory
   map (%i) in (%n) {
     %t = alloc [%huge, %huge] : f32
+    %one = const 1.0 : f32
+    store %one, %t[%i, %n] : f32
     %v = load %t[%i, %i] : f32
     store %v, %out[%i] : f32
   }

@@ -159,6 +159,10 @@ std::string Writer::writeProgram() {
 
   int64_t statements = random.between(1, 3);
   int64_t share = random.between(20, 64) / statements;
+  if (chance(25)) {
+    writeChain();
+    --statements;
+  }
   for (int64_t i = 0; i < statements; ++i) {
     fuel = static_cast<int>(share);
     if (i == 0 || chance(70))

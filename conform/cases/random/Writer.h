@@ -260,6 +260,26 @@ private:
   bool writeScatter();
   bool writePairwise();
 
+  // Chains.cpp
+  struct Chain;
+  Extent addUndeclaredExtent(int64_t size);
+  Extent drawChainExtent(const Extent &extent);
+  std::string formatElement(const Chain &chain, const Array &array,
+                            const Scalar &row, const Scalar &column);
+  Scalar loadFromChain(const Chain &chain, Scalar row, Scalar column);
+  Scalar drawChainValue(const Chain &chain, const Scalar &row,
+                        const Scalar &column);
+  Scalar writeChainFold(const Chain &chain, const Scalar *row = nullptr,
+                        const Scalar *column = nullptr);
+  void drawChainTarget(Chain &chain, bool hasColumns);
+  void storeToChain(const Chain &chain, Scalar value, const Scalar &row,
+                    const Scalar &column);
+  void writeChainMap(Chain &chain);
+  void writeChainAccumulation(Chain &chain);
+  void writeChainView(Chain &chain);
+  void writeChainStages(Chain &chain);
+  void writeChain();
+
   // Dispatch.cpp
   struct Workgroup;
   bool writeDispatch();

@@ -1,0 +1,1 @@
+vyre_add_unit_test(compose LINK vyre-reference)
