@@ -16,6 +16,11 @@ class CpuLowering : public LlvmLowering {
 };
 
 class CpuKind : public BackendKind {
+public:
+  explicit CpuKind(cpu::Processor processor)
+      : processor(std::move(processor)) {}
+
+private:
   std::string getName() const override { return "cpu"; }
 
   Result<std::shared_ptr<Device>>
@@ -28,8 +33,8 @@ class CpuKind : public BackendKind {
 
   Target getNominalTarget() const override {
     Target target{.name = getName(),
-                  .lanes = cpu::getHostLanes(),
-                  .vectorRegisters = cpu::getHostLanes() == 8 ? 16U : 32U,
+                  .lanes = processor.getLanes(),
+                  .vectorRegisters = processor.getVectorRegisters(),
                   .threads = std::max(std::thread::hardware_concurrency(), 1U),
                   .maxPrivateBytes = 1 << 20,
                   .floats = FloatTraits::ieee(),
@@ -58,12 +63,14 @@ class CpuKind : public BackendKind {
 
   Status emit(ModuleOp module, const Target &,
               plan::Plan &plan) const override {
-    return cpu::compileKernels(module, plan);
+    return cpu::compileKernels(module, processor, plan);
   }
+
+  cpu::Processor processor;
 };
 } // namespace
 
 const BackendKind &vyre::getCpuKind() {
-  static const CpuKind kind;
+  static const CpuKind kind(cpu::Processor::getHost());
   return kind;
 }

@@ -1,11 +1,11 @@
 #include "backends/cpu/Cpu.h"
+#include "backends/cpu/MachineCode.h"
 #include "backends/lowering/LlvmIr.h"
 #include "ir/core/Try.h"
 
-#include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/Support/TargetSelect.h"
-#include "llvm/TargetParser/Host.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace vyre;
@@ -16,20 +16,6 @@ static constexpr StringLiteral pipeline =
     "always-inline,function(sroa,early-cse<memssa>,simplifycfg,"
     "instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),"
     "loop(indvars,loop-idiom,loop-deletion),simplifycfg,adce)";
-
-template <typename T>
-static Result<T> toResult(Expected<T> expected) {
-  if (!expected)
-    return vyre::Error{ErrorCode::Internal, toString(expected.takeError())};
-  return std::move(*expected);
-}
-
-unsigned cpu::getHostLanes() {
-  StringMap<bool> features = sys::getHostCPUFeatures();
-  if (features.lookup("avx512bw"))
-    return 16;
-  return features.lookup("avx2") ? 8 : 4;
-}
 
 /// Hides a kernel behind a `NativeKernel` of its name, which loops over a range
 /// of workgroups.
@@ -76,30 +62,14 @@ static void addEntryPoint(Function &kernel) {
   b.CreateRetVoid();
 }
 
-Status cpu::compileKernels(mlir::ModuleOp module, plan::Plan &plan) {
-  [[maybe_unused]] static const bool initialized =
-      InitializeNativeTarget() || InitializeNativeTargetAsmPrinter();
-
-  VYRE_LET(host, toResult(orc::JITTargetMachineBuilder::detectHost()));
-  host.getOptions().AllowFPOpFusion = FPOpFusion::Strict;
-  VYRE_LET(machine, toResult(host.createTargetMachine()));
-  auto context = std::make_unique<LLVMContext>();
-  VYRE_LET(code, translateKernels(module, *machine, *context));
+Status cpu::compileKernels(mlir::ModuleOp module, const Processor &processor,
+                           plan::Plan &plan) {
+  VYRE_LET(machine, processor.createMachine());
+  LLVMContext context;
+  VYRE_LET(code, translateKernels(module, *machine, context));
   for (const plan::Kernel &kernel : plan.kernels)
     addEntryPoint(*code->getFunction(kernel.name));
+  processor.tune(*code);
   VYRE_TRY(optimizeKernels(*code, *machine, pipeline));
-
-  VYRE_LET(jit, toResult(orc::LLJITBuilder()
-                             .setJITTargetMachineBuilder(host)
-                             .setPlatformSetUp(orc::setUpInactivePlatform)
-                             .create()));
-  if (llvm::Error error =
-          jit->addIRModule({std::move(code), std::move(context)}))
-    return vyre::Error{ErrorCode::Internal, toString(std::move(error))};
-  for (plan::Kernel &kernel : plan.kernels) {
-    VYRE_LET(address, toResult(jit->lookup(kernel.name)));
-    kernel.code = address.toPtr<plan::NativeKernel *>();
-  }
-  plan.nativeCode = std::shared_ptr<orc::LLJIT>(std::move(jit));
-  return {};
+  return emitMachineCode(*code, *machine, processor, plan);
 }

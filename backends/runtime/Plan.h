@@ -138,6 +138,27 @@ struct Step {
 using NativeKernel = void(const uint64_t *arguments, int64_t first,
                           int64_t end);
 
+/// A `NativeKernel` that starts `offset` bytes into `Plan::machineCode`.
+struct MachineKernel {
+  uint64_t offset;
+};
+
+/// Linked code and constants that run at any address of a whole page.
+struct MachineCode {
+  /// A 64-bit word to which the loader adds an address: that of the runtime's
+  /// function `import`, or of the code itself if that is empty.
+  struct Pointer {
+    uint64_t offset;
+    std::string import;
+  };
+
+  /// The instructions that it may use, named as in cpu/Processor.h.
+  std::string architecture;
+  std::vector<std::string> features;
+  std::string bytes;
+  std::vector<Pointer> pointers;
+};
+
 /// A PTX kernel is the entry of its name in `Plan::ptx`. It is launched along x
 /// alone. Its parameters are all 64 bits: the id of the launch's first
 /// workgroup, each buffer's address, then each scalar.
@@ -173,7 +194,7 @@ struct Kernel {
   uint32_t subgroupSize = 0;
   /// The user's op that the kernel came from.
   Location location;
-  std::variant<NativeKernel *, PtxKernel, SpirvKernel> code;
+  std::variant<NativeKernel *, MachineKernel, PtxKernel, SpirvKernel> code;
 };
 
 /// A read-only buffer that is in its slot before the first step, aligned to 64
@@ -196,8 +217,7 @@ struct Plan {
   std::vector<Error> failures;
   std::vector<Kernel> kernels;
   std::string ptx;
-  /// Keeps the native kernels' code mapped.
-  std::shared_ptr<void> nativeCode;
+  MachineCode machineCode;
   /// What the compiler has to say about its choices.
   std::vector<Note> remarks;
 };

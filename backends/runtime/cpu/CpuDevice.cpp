@@ -3,6 +3,7 @@
 
 #include "backends/runtime/Device.h"
 #include "backends/runtime/Runtime.h"
+#include "backends/runtime/cpu/Loader.h"
 #include "backends/runtime/cpu/Processor.h"
 #include "backends/runtime/cpu/Workers.h"
 #include "ir/core/Try.h"
@@ -22,8 +23,8 @@ static void zeroBytes(const uint64_t *arguments, int64_t first, int64_t end) {
 namespace {
 class CpuStream final : public Stream {
 public:
-  CpuStream(const plan::Plan &plan, Workers &workers)
-      : plan(plan), workers(workers) {}
+  CpuStream(std::span<plan::NativeKernel *const> kernels, Workers &workers)
+      : kernels(kernels), workers(workers) {}
 
   Status launch(const Launch &launch) override {
     arguments.clear();
@@ -31,9 +32,8 @@ public:
       arguments.push_back(buffer->handle);
     arguments.insert(arguments.end(), launch.scalars.begin(),
                      launch.scalars.end());
-    return workers.run(
-        std::get<plan::NativeKernel *>(plan.kernels[launch.kernel].code),
-        arguments.data(), launch.groups, launch.grain);
+    return workers.run(kernels[launch.kernel], arguments.data(), launch.groups,
+                       launch.grain);
   }
 
   Status zero(const Memory &memory, size_t size) override {
@@ -58,22 +58,22 @@ public:
   Status wait() override { return {}; }
 
 private:
-  const plan::Plan &plan;
+  std::span<plan::NativeKernel *const> kernels;
   Workers &workers;
   std::vector<uint64_t> arguments;
 };
 
 class CpuModule final : public Module {
 public:
-  CpuModule(const plan::Plan &plan, Workers &workers)
-      : plan(plan), workers(workers) {}
+  CpuModule(LoadedCode code, Workers &workers)
+      : code(std::move(code)), workers(workers) {}
 
   Result<std::unique_ptr<Stream>> createStream() const override {
-    return std::make_unique<CpuStream>(plan, workers);
+    return std::make_unique<CpuStream>(code.kernels, workers);
   }
 
 private:
-  const plan::Plan &plan;
+  LoadedCode code;
   Workers &workers;
 };
 
@@ -102,12 +102,8 @@ public:
   }
 
   Result<std::unique_ptr<Module>> load(const plan::Plan &plan) override {
-    for (const plan::Kernel &kernel : plan.kernels) {
-      auto *const *code = std::get_if<plan::NativeKernel *>(&kernel.code);
-      if (!code || !*code)
-        return describeForeignKernel(kernel, info);
-    }
-    return std::make_unique<CpuModule>(plan, workers);
+    VYRE_LET(code, loadCode(plan, info));
+    return std::make_unique<CpuModule>(std::move(code), workers);
   }
 
 private:
