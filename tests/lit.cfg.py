@@ -31,6 +31,8 @@ config.substitutions.append(
     ("%status", 'sh -c \'"$@" 2>&1; s=$?; [ $s = $0 ] || { echo "exit status $s" >&2; false; }\'')
 )
 config.substitutions.append(("%examples", str(root / "examples")))
+# The one with NumPy, which ./dev installs.
+config.substitutions.append(("%venv-python", str(root / ".cache" / "venv" / "bin" / "python")))
 
 if shutil.which("ptxas"):
     config.available_features.add("ptxas")
