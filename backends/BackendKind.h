@@ -25,6 +25,9 @@ public:
   /// By default, the nominal target with what the device says of itself.
   virtual Result<Target> getTarget(const std::shared_ptr<Device> &device) const;
 
+  /// Text that differs between two devices if the code for them may.
+  virtual std::string identify(const DeviceInfo &device) const;
+
   /// The passes after `lower-kernels`.
   virtual std::vector<NamedPass>
   getLoweringPasses(const Target &target) const = 0;

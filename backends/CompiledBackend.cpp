@@ -2,10 +2,13 @@
 
 #include "backends/BackendKind.h"
 #include "backends/Capabilities.h"
+#include "backends/DiskCache.h"
 #include "ir/Module.h"
 #include "ir/core/Try.h"
 
 #include "llvm/ADT/StringExtras.h"
+
+#include <mutex>
 
 using namespace vyre;
 
@@ -13,41 +16,83 @@ namespace {
 class CompiledBackend : public Backend {
 public:
   CompiledBackend(const BackendKind &kind, std::shared_ptr<Device> device,
-                  Target target, BackendKind::PipelineEditor edit)
-      : kind(kind), device(std::move(device)), target(std::move(target)),
+                  BackendKind::PipelineEditor edit)
+      : kind(kind), device(std::move(device)),
+        reported(*kind.BackendKind::getTarget(this->device)),
         edit(std::move(edit)) {}
 
-  std::string getName() const override { return target.name; }
-  std::string getDeviceName() const override { return target.device.name; }
-  std::string getDriverVersion() const override { return target.device.driver; }
+  std::string getName() const override { return reported.name; }
+  std::string getDeviceName() const override { return reported.device.name; }
+  std::string getDriverVersion() const override {
+    return reported.device.driver;
+  }
 
   bool supports(const OpQuery &query) const override {
-    return isSupported(query, target);
+    return isSupported(query, reported);
   }
 
   Result<std::unique_ptr<Executable>>
-  compile(const Program &program,
-          const CompileOptions &options) const override {
-    Result<plan::Plan> plan =
-        kind.compile(program, options.entry, target, edit);
-    if (plan)
-      return loadPlan(*std::move(plan), device);
-    Error error = plan.error();
-    if (error.code == ErrorCode::UnsupportedByBackend)
-      suggestBackends(program, options, error);
-    return error;
+  compile(const Program &program, const CompileOptions &options) const override;
+
+  Result<Buffer> allocate(DataType type,
+                          std::vector<int64_t> shape) const override {
+    return allocateOn(device, type, std::move(shape));
   }
+  Result<Buffer> wrap(DataType type, std::vector<int64_t> shape, void *address,
+                      std::vector<int64_t> strides,
+                      std::shared_ptr<void> owner) const override {
+    return wrapOn(device, type, std::move(shape), address, std::move(strides),
+                  std::move(owner));
+  }
+  Status wait() const override { return waitFor(*device); }
 
 private:
+  Result<Target> getTarget() const;
   void suggestBackends(const Program &program, const CompileOptions &options,
                        Error &error) const;
 
   const BackendKind &kind;
   std::shared_ptr<Device> device;
-  Target target;
+  /// What the device says of itself.
+  Target reported;
   BackendKind::PipelineEditor edit;
+  /// What it was found to do. Finding out takes a compile, which a hit in the
+  /// cache does without.
+  mutable std::optional<Target> tried;
+  mutable std::mutex triedMutex;
 };
 } // namespace
+
+Result<Target> CompiledBackend::getTarget() const {
+  std::scoped_lock lock(triedMutex);
+  if (!tried) {
+    VYRE_LET(target, kind.getTarget(device));
+    tried = std::move(target);
+  }
+  return *tried;
+}
+
+Result<std::unique_ptr<Executable>>
+CompiledBackend::compile(const Program &program,
+                         const CompileOptions &options) const {
+  std::optional<CacheEntry> entry =
+      edit ? std::nullopt
+           : CacheEntry::find(program, options, kind.identify(reported.device));
+  if (std::optional<plan::Plan> kept = entry ? entry->load() : std::nullopt)
+    return loadPlan(*std::move(kept), device);
+
+  VYRE_LET(target, getTarget());
+  Result<plan::Plan> plan = kind.compile(program, options.entry, target, edit);
+  if (!plan) {
+    Error error = plan.error();
+    if (error.code == ErrorCode::UnsupportedByBackend)
+      suggestBackends(program, options, error);
+    return error;
+  }
+  if (entry)
+    entry->store(*plan);
+  return loadPlan(*std::move(plan), device);
+}
 
 /// If an op was refused, names the backends whose devices here have it.
 void CompiledBackend::suggestBackends(const Program &program,
@@ -55,7 +100,7 @@ void CompiledBackend::suggestBackends(const Program &program,
                                       Error &error) const {
   Result<Entry> entry = prepareEntry(program, options.entry);
   auto refused =
-      entry ? findUnsupportedOp(*entry->module, target) : std::nullopt;
+      entry ? findUnsupportedOp(*entry->module, reported) : std::nullopt;
   if (!refused)
     return;
 
@@ -86,10 +131,27 @@ BackendKind::getTarget(const std::shared_ptr<Device> &device) const {
   return target;
 }
 
+std::string BackendKind::identify(const DeviceInfo &device) const {
+  std::string text = getName() + "; " + device.name + "; " + device.driver;
+  // One driver may offer more or less, as its settings and layers choose.
+  for (uint64_t property : std::initializer_list<uint64_t>{
+           device.subgroupSize, device.maxWorkgroupSize,
+           device.maxWorkgroupBytes, device.maxBufferBytes,
+           device.maxKernelBuffers, device.hasAtomics64,
+           device.hasWorkgroupAtomics64, device.hasAtomicAddF32,
+           device.hasAtomicAddF64, device.hasTensorF16, device.hasTensorBF16,
+           device.computeCapability, device.canPreserveSignedZeroInfNan,
+           device.canRoundToNearestEven})
+    text += " " + std::to_string(property);
+  return text;
+}
+
 Result<std::unique_ptr<Backend>> BackendKind::open(const DeviceOptions &options,
                                                    PipelineEditor edit) const {
+  if (options.cuda && this != &getNvvmKind())
+    return Error{ErrorCode::InvalidArgument,
+                 "backend '" + getName() + "' cannot adopt a CUDA stream"};
   VYRE_LET(device, openDevice(options));
-  VYRE_LET(target, getTarget(device));
   return std::make_unique<CompiledBackend>(*this, std::move(device),
-                                           std::move(target), std::move(edit));
+                                           std::move(edit));
 }

@@ -46,6 +46,10 @@ Result<Program> vyre::createProgram(ModuleOp module) {
   return ProgramAccess::create(std::move(bytecode));
 }
 
+std::string_view vyre::getContents(const Program &program) {
+  return ProgramAccess::getBytecode(program);
+}
+
 OwnedModule vyre::copyModule(const Program &program) {
   OwnedModule copy;
   copy.module = parseSourceString<ModuleOp>(

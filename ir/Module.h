@@ -22,6 +22,10 @@ struct OwnedModule {
 /// Verifies a module, and copies it into a Program.
 Result<Program> createProgram(mlir::ModuleOp module);
 
+/// Bytes that differ between any two programs that differ, locations included.
+/// They mean nothing to another build. This touches no MLIR.
+std::string_view getContents(const Program &program);
+
 /// A copy of the program that the caller may change.
 OwnedModule copyModule(const Program &program);
 

@@ -4,6 +4,8 @@
 
 #include <thread>
 
+#include "llvm/ADT/StringExtras.h"
+
 using namespace mlir;
 using namespace vyre;
 
@@ -47,6 +49,11 @@ private:
                      .hasAtomics64 = true,
                      .hasWorkgroupAtomics64 = true};
     return target;
+  }
+
+  std::string identify(const DeviceInfo &device) const override {
+    return BackendKind::identify(device) + "; " + processor.name + " " +
+           llvm::join(processor.features, " ");
   }
 
   std::vector<NamedPass>

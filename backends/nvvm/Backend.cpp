@@ -48,6 +48,8 @@ class NvvmKind : public BackendKind {
 
   Result<std::shared_ptr<Device>>
   openDevice(const DeviceOptions &options) const override {
+    if (options.cuda)
+      return adoptCudaDevice(options.cuda->context, options.cuda->stream);
     return openCudaDevice(options.ordinal);
   }
 

@@ -1,11 +1,16 @@
 // What the Plan's runner needs of a device. A device outlives its memory and
 // modules, and a module outlives its streams; the runner sees to both.
+//
+// A device has one queue. Once a stream is flushed, its work comes before any
+// that another stream is given later, so nothing else needs ordering.
 
 #ifndef VYRE_BACKENDS_RUNTIME_DEVICE_H
 #define VYRE_BACKENDS_RUNTIME_DEVICE_H
 
 #include "backends/runtime/DeviceInfo.h"
 #include "backends/runtime/Plan.h"
+
+#include <mutex>
 
 namespace vyre {
 
@@ -14,7 +19,8 @@ struct Memory {
   /// An address, or whatever else the device names the block by.
   uint64_t handle = 0;
   size_t size = 0;
-  /// Frees the block. The last copy must outlive the work that uses the block.
+  /// Frees the block, after the device's queue has finished with it. Work that
+  /// uses the block must have been flushed.
   std::shared_ptr<void> owner = nullptr;
 
   /// Only on a device that uses host memory.
@@ -40,17 +46,25 @@ class Stream {
 public:
   virtual ~Stream() = default;
 
+  /// Tells the stream that what follows may repeat what followed last time, and
+  /// whether it will end with `wait` or only with `flush`.
+  virtual Status beginRun(bool /*waits*/) { return {}; }
+
   virtual Status launch(const Launch &launch) = 0;
-  /// Clears the first `size` bytes, and perhaps some after them.
+  /// Clears the first `size` bytes. In a block of a `MemoryPool` it may clear
+  /// some after them.
   virtual Status zero(const Memory &memory, size_t size) = 0;
-  /// Copies to the start of `memory`, and waits.
-  virtual Status upload(const Memory &memory,
+  /// Copies to `offset` bytes into `memory`. `source` must not change until the
+  /// next wait.
+  virtual Status upload(const Memory &memory, size_t offset,
                         std::span<const std::byte> source) = 0;
   /// Waits, and copies from `offset` bytes into `memory`.
   virtual Status download(const Memory &memory, size_t offset,
                           std::span<std::byte> destination) = 0;
-  /// After this nothing is in flight, even if it fails.
-  virtual Status wait() = 0;
+  /// Puts the work so far in the device's queue.
+  virtual Status flush() { return {}; }
+  /// After this none of the stream's work is in flight, even if it fails.
+  virtual Status wait() { return {}; }
 };
 
 /// The kernels of one Plan, ready to launch. Thread-safe.
@@ -73,11 +87,25 @@ public:
     return memory.handle;
   }
 
-  /// A block of unspecified contents. `size` is positive, and at most
-  /// `DeviceInfo::maxBufferBytes`.
+  /// A block of unspecified contents, aligned to 64 bytes. `size` is positive,
+  /// and at most `DeviceInfo::maxBufferBytes`.
   virtual Result<Memory> allocate(size_t size) = 0;
+  /// The caller's memory as a block, which keeps `owner` until the queue has
+  /// finished with it.
+  virtual Result<Memory> wrap(uint64_t address, size_t size,
+                              std::shared_ptr<void> owner) {
+    return Memory{address, size, std::move(owner)};
+  }
   /// `plan` must outlive the module.
   virtual Result<std::unique_ptr<Module>> load(const plan::Plan &plan) = 0;
+
+  /// Waits for the queue, and reports a failure that no stream waited for.
+  virtual Status wait() { return {}; }
+
+  /// For copies outside any Plan, under `transferMutex`. Null if the device
+  /// uses host memory.
+  virtual Stream *getTransferStream() { return nullptr; }
+  std::mutex transferMutex;
 };
 
 /// A device's error, placed at `location` unless it has a place already.

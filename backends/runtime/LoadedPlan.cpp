@@ -1,5 +1,8 @@
+// A Plan as an Executable.
+
 #include "backends/runtime/LoadedPlan.h"
 
+#include "backends/runtime/Runner.h"
 #include "backends/runtime/Runtime.h"
 #include "backends/runtime/VerifyPlan.h"
 #include "ir/core/FloatMode.h"
@@ -9,32 +12,54 @@
 
 using namespace vyre;
 
-Status LoadedPlan::checkSize(size_t size, std::string_view subject,
-                             const Location &location) const {
+Error LoadedPlan::describeOversize(size_t size, std::string_view subject,
+                                   const Location &location) const {
   const DeviceInfo &info = device->getInfo();
-  if (size <= info.maxBufferBytes)
-    return {};
-  return Error{ErrorCode::UnsupportedByBackend,
-               std::string(subject) + " needs " + std::to_string(size) +
-                   " bytes, but backend '" + plan.backend + "' on " +
-                   info.name + " limits a buffer to " +
-                   std::to_string(info.maxBufferBytes),
-               location};
-}
-
-Result<Memory> LoadedPlan::makeResident(const Buffer &buffer,
-                                        Stream &stream) const {
-  std::span<std::byte> bytes = buffer.getBytes();
-  if (device->usesHostMemory() && !bytes.empty())
-    return Memory{reinterpret_cast<uintptr_t>(bytes.data()), bytes.size()};
-  // Even an empty buffer gets an address at which an element can be loaded.
-  VYRE_LET(memory, device->allocate(std::max(bytes.size(), sizeof(uint64_t))));
-  if (!bytes.empty())
-    VYRE_TRY(stream.upload(memory, bytes));
-  return memory;
+  return {ErrorCode::UnsupportedByBackend,
+          std::string(subject) + " needs " + std::to_string(size) +
+              " bytes, but backend '" + plan.backend + "' on " + info.name +
+              " limits a buffer to " + std::to_string(info.maxBufferBytes),
+          location};
 }
 
 namespace {
+class PlanInvocation final : public Invocation {
+public:
+  PlanInvocation(std::span<const Buffer> arguments,
+                 std::unique_ptr<Runner> runner)
+      : arguments(arguments.begin(), arguments.end()),
+        runner(std::move(runner)) {}
+
+  Status bind() {
+    VYRE_TRY(runner->bind(arguments));
+    return runner->finishUploads();
+  }
+
+  Status run() override {
+    DefaultFloatMode floatMode;
+    Status status = runner->run();
+    hasResults = static_cast<bool>(status);
+    return status;
+  }
+
+  Result<std::vector<Buffer>> collect() override {
+    if (!hasResults)
+      return Error{ErrorCode::InvalidArgument,
+                   "there is nothing to collect until a run succeeds"};
+    DefaultFloatMode floatMode;
+    return runner->collect(Runner::Results::InHostMemory);
+  }
+
+  uint64_t getDispatchCount() const override {
+    return runner->getDispatchCount();
+  }
+
+private:
+  std::vector<Buffer> arguments;
+  std::unique_ptr<Runner> runner;
+  bool hasResults = false;
+};
+
 class PlanExecutable final : public Executable {
 public:
   explicit PlanExecutable(std::shared_ptr<const LoadedPlan> loaded)
@@ -43,16 +68,62 @@ public:
   const Signature &getSignature() const override {
     return loaded->plan.signature;
   }
+  std::string explain() const override { return plan::print(loaded->plan); }
 
   Result<std::unique_ptr<Invocation>>
   bind(std::span<const Buffer> arguments) const override {
-    return bindPlan(loaded, arguments);
+    DefaultFloatMode floatMode;
+    VYRE_LET(runner, Runner::create(loaded));
+    auto invocation =
+        std::make_unique<PlanInvocation>(arguments, std::move(runner));
+    VYRE_TRY(invocation->bind());
+    return invocation;
   }
 
-  std::string explain() const override { return plan::print(loaded->plan); }
+  Result<std::vector<Buffer>>
+  run(std::span<const Buffer> arguments) const override {
+    return withRunner([&](Runner &runner) -> Result<std::vector<Buffer>> {
+      VYRE_TRY(runner.bind(arguments));
+      VYRE_TRY(runner.run());
+      return runner.collect(Runner::Results::InHostMemory);
+    });
+  }
+
+  Result<std::vector<Buffer>>
+  enqueue(std::span<const Buffer> arguments) const override {
+    return withRunner([&](Runner &runner) -> Result<std::vector<Buffer>> {
+      VYRE_TRY(runner.bind(arguments));
+      VYRE_TRY(runner.finishUploads());
+      VYRE_TRY(runner.enqueue());
+      return runner.collect(Runner::Results::OnDevice);
+    });
+  }
 
 private:
+  /// Lends `work` a runner that no other thread has. The one used last has the
+  /// warmest memory and recordings.
+  template <typename Work>
+  Result<std::vector<Buffer>> withRunner(Work work) const {
+    DefaultFloatMode floatMode;
+    std::unique_ptr<Runner> runner;
+    if (std::scoped_lock lock(mutex); !idle.empty()) {
+      runner = std::move(idle.back());
+      idle.pop_back();
+    }
+    if (!runner) {
+      VYRE_LET(created, Runner::create(loaded));
+      runner = std::move(created);
+    }
+    Result<std::vector<Buffer>> results = work(*runner);
+    runner->unbind();
+    std::scoped_lock lock(mutex);
+    idle.push_back(std::move(runner));
+    return results;
+  }
+
   std::shared_ptr<const LoadedPlan> loaded;
+  mutable std::mutex mutex;
+  mutable std::vector<std::unique_ptr<Runner>> idle;
 };
 } // namespace
 
@@ -61,17 +132,18 @@ static Status loadConstants(LoadedPlan &loaded) {
     return {};
   VYRE_LET(stream, loaded.module->createStream());
   for (const plan::ConstantArray &constant : loaded.plan.constants) {
-    VYRE_TRY(loaded.checkSize(constant.contents.getBytes().size(),
-                              "a constant array",
-                              loaded.plan.signature.location));
     std::span<std::byte> bytes = constant.contents.getBytes();
+    if (bytes.size() > loaded.device->getInfo().maxBufferBytes)
+      return loaded.describeOversize(bytes.size(), "a constant array",
+                                     loaded.plan.signature.location);
+    // Even an empty buffer gets an address at which an element can be loaded.
     VYRE_LET(memory,
-             loaded.device->allocate(std::max<size_t>(bytes.size(), 8)));
-    if (!bytes.empty())
-      VYRE_TRY(stream->upload(memory, bytes));
+             loaded.device->allocate(std::max(bytes.size(), sizeof(uint64_t))));
     loaded.constants.push_back(std::move(memory));
+    if (!bytes.empty())
+      VYRE_TRY(stream->upload(loaded.constants.back(), 0, bytes));
   }
-  return {};
+  return stream->wait();
 }
 
 Result<std::unique_ptr<Executable>>

@@ -3,12 +3,10 @@
 
 #include "backends/runtime/Device.h"
 
-#include <vyre/Executable.h>
-
 namespace vyre {
 
 /// A Plan with its kernels and constants on a device. An executable and its
-/// invocations share it, and never change it.
+/// runners share it, and never change it.
 struct LoadedPlan {
   std::shared_ptr<Device> device;
   plan::Plan plan;
@@ -16,21 +14,10 @@ struct LoadedPlan {
   /// One for each of `Plan::constants`.
   std::vector<Memory> constants = {};
 
-  /// Refuses a buffer that is larger than the device allows. `subject` and
-  /// `location` say which.
-  Status checkSize(size_t size, std::string_view subject,
-                   const Location &location) const;
-
-  /// The buffer's bytes, gaps included, where kernels can reach them: in place
-  /// if the device uses host memory, else in a copy.
-  Result<Memory> makeResident(const Buffer &buffer, Stream &stream) const;
+  /// The error for a buffer that is larger than the device allows.
+  Error describeOversize(size_t size, std::string_view subject,
+                         const Location &location) const;
 };
-
-/// Checks the arguments, moves them to the device, and returns what runs the
-/// Plan's steps on them.
-Result<std::unique_ptr<Invocation>>
-bindPlan(std::shared_ptr<const LoadedPlan> loaded,
-         std::span<const Buffer> arguments);
 
 } // namespace vyre
 

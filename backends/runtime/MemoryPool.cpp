@@ -3,6 +3,7 @@
 #include "ir/core/Try.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 
 using namespace vyre;
@@ -14,20 +15,60 @@ static size_t roundToSizeClass(size_t size) {
   return std::max(step, (size + step - 1) / step * step);
 }
 
+/// Where lent blocks wait for the pool's own thread.
+struct MemoryPool::Returns {
+  /// A caller who drops many results at once gets most of the memory back.
+  static constexpr size_t maxBlocks = 16;
+
+  std::mutex mutex;
+  std::vector<Memory> blocks;
+  std::atomic<bool> isEmpty = true;
+};
+
+Memory MemoryPool::lend(Memory memory) {
+  if (!returns)
+    returns = std::make_shared<Returns>();
+  usedBytes -= memory.size;
+  Memory loan{memory.handle, memory.size};
+  auto giveBack = [home = std::weak_ptr(returns),
+                   memory = std::move(memory)](void *) mutable {
+    Memory block = std::move(memory);
+    std::shared_ptr<Returns> returns = home.lock();
+    if (!returns)
+      return;
+    std::scoped_lock lock(returns->mutex);
+    if (returns->blocks.size() < Returns::maxBlocks)
+      returns->blocks.push_back(std::move(block));
+    returns->isEmpty = false;
+  };
+  loan.owner = std::shared_ptr<void>(this, std::move(giveBack));
+  return loan;
+}
+
+void MemoryPool::takeReturns() {
+  if (!returns || returns->isEmpty)
+    return;
+  std::scoped_lock lock(returns->mutex);
+  for (Memory &block : returns->blocks) {
+    idleBytes += block.size;
+    idle.push_back(std::move(block));
+  }
+  returns->blocks.clear();
+  returns->isEmpty = true;
+}
+
 Result<Memory> MemoryPool::take(size_t size) {
+  takeReturns();
   size = std::min<uint64_t>(roundToSizeClass(size),
                             device.getInfo().maxBufferBytes);
-  // Of equally good blocks, the latest is the likeliest to be in a cache.
+  // The choice ignores the order in which blocks came back, so that each run
+  // names the same addresses as the last, and its batches can be replayed.
   auto best = idle.end();
-  for (auto block = idle.end(); block != idle.begin();) {
-    --block;
-    if (block->size < size || block->size / 2 > size)
-      continue;
-    if (best == idle.end() || block->size < best->size)
+  for (auto block = idle.begin(); block != idle.end(); ++block)
+    if (block->size >= size && block->size / 2 <= size &&
+        (best == idle.end() || std::pair(block->size, block->handle) <
+                                   std::pair(best->size, best->handle)))
       best = block;
-    if (best->size == size)
-      break;
-  }
 
   Memory memory;
   if (best != idle.end()) {

@@ -21,7 +21,20 @@ Result<std::shared_ptr<Device>> openCpuDevice(unsigned threads);
 Result<std::shared_ptr<Device>> openVulkanDevice(unsigned ordinal);
 Result<std::shared_ptr<Device>> openCudaDevice(unsigned ordinal);
 
+/// A device that works in the caller's `CUcontext` and `CUstream`. Null means
+/// the thread's current context, and its default stream.
+Result<std::shared_ptr<Device>> adoptCudaDevice(void *context, void *stream);
+
 const DeviceInfo &getInfo(const Device &device);
+
+/// As the functions `allocate`, `wrap` and `wait` of `Backend`.
+Result<Buffer> allocateOn(const std::shared_ptr<Device> &device, DataType type,
+                          std::vector<int64_t> shape);
+Result<Buffer> wrapOn(const std::shared_ptr<Device> &device, DataType type,
+                      std::vector<int64_t> shape, void *address,
+                      std::vector<int64_t> strides,
+                      std::shared_ptr<void> owner);
+Status waitFor(Device &device);
 
 /// Loads the Plan's kernels and constants onto the device.
 Result<std::unique_ptr<Executable>> loadPlan(plan::Plan plan,

@@ -1,6 +1,6 @@
 #include "ir/format/Cursor.h"
 
-#include "ir/format/Envelope.h"
+#include "ir/core/Envelope.h"
 
 #include "llvm/Support/LEB128.h"
 
@@ -47,7 +47,8 @@ void Cursor::readList(function_ref<void()> readItem) {
 void Cursor::fail(const Twine &what) {
   fail(ErrorCode::InvalidFile,
        "this .vyb file is malformed near byte " +
-           Twine(headerSize + body.size() - rest.size()) + ": " + what);
+           Twine(Envelope::headerSize + body.size() - rest.size()) + ": " +
+           what);
 }
 
 void Cursor::fail(ErrorCode code, const Twine &message) {

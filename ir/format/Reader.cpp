@@ -8,9 +8,9 @@
 #include "dialects/Permissions.h"
 #include "ir/Module.h"
 #include "ir/Structure.h"
+#include "ir/core/Envelope.h"
 #include "ir/core/Try.h"
 #include "ir/format/Cursor.h"
-#include "ir/format/Envelope.h"
 #include "ir/format/Layout.h"
 #include "ir/format/Vyb.h"
 
@@ -224,7 +224,7 @@ static std::string formatVersion(SpecVersion version) {
 }
 
 Result<Program> vyre::decodeVyb(std::string_view bytes, std::string_view name) {
-  VYRE_LET(envelope, unseal(bytes, name));
+  VYRE_LET(envelope, vybFile.unseal(bytes, name));
   vyre::Location place{std::string(name)};
   OwnedModule read;
   Reader reader(envelope.body, name, read.context.get());
@@ -255,3 +255,5 @@ Result<Program> vyre::decodeVyb(std::string_view bytes, std::string_view name) {
                        {{"see \"One encoding\" in spec/vyb.md"}}};
   return program;
 }
+
+bool vyre::isVyb(std::string_view bytes) { return vybFile.matches(bytes); }

@@ -4,7 +4,7 @@
 #include "dialects/Diagnostics.h"
 #include "dialects/Ops.h"
 #include "dialects/Permissions.h"
-#include "ir/format/Envelope.h"
+#include "ir/core/Envelope.h"
 #include "ir/format/Layout.h"
 #include "ir/format/Vyb.h"
 
@@ -200,7 +200,7 @@ std::string Writer::writeFile() {
   writeList(llvm::make_first_range(files),
             [&](StringRef name) { writeString(name); });
   writeList(module.getOps(), [&](Operation &op) { writeOp(op); });
-  return seal({version, body});
+  return vybFile.seal({version, body});
 }
 
 std::string vyre::encodeVyb(ModuleOp module, bool withLocations) {

@@ -42,9 +42,9 @@ public:
                        bytesWorthAThread);
   }
 
-  Status upload(const Memory &memory,
+  Status upload(const Memory &memory, size_t offset,
                 std::span<const std::byte> source) override {
-    std::ranges::copy(source, memory.getHostAddress());
+    std::ranges::copy(source, memory.getHostAddress() + offset);
     return {};
   }
 
@@ -54,8 +54,6 @@ public:
                 destination.begin());
     return {};
   }
-
-  Status wait() override { return {}; }
 
 private:
   std::span<plan::NativeKernel *const> kernels;

@@ -1,12 +1,11 @@
-// An NVIDIA GPU, through its primary context, which the application may share.
+// An NVIDIA GPU: through its primary context, which the application may share,
+// or through the application's own context and stream.
 
-#include "backends/runtime/Device.h"
 #include "backends/runtime/Runtime.h"
-#include "backends/runtime/cuda/Driver.h"
+#include "backends/runtime/cuda/CudaStream.h"
 #include "ir/core/FloatMode.h"
 #include "ir/core/Try.h"
 
-#include <algorithm>
 #include <array>
 
 using namespace vyre;
@@ -18,152 +17,77 @@ static constexpr uint32_t maxParameters = 4096 / sizeof(uint64_t);
 namespace {
 class CudaDevice final : public Device {
 public:
-  CudaDevice(const Driver &driver, DeviceHandle handle)
-      : driver(driver), handle(handle) {}
+  explicit CudaDevice(const Driver &driver) : context{driver} {}
   ~CudaDevice() override {
-    if (context)
-      driver.devicePrimaryCtxRelease(handle);
+    if (!isPrimary)
+      return;
+    if (context.stream)
+      context.call(&Driver::streamDestroy, context.stream);
+    context.driver.devicePrimaryCtxRelease(handle);
   }
 
-  Status open();
+  Status open(unsigned ordinal);
+  Status adopt(ContextHandle given, StreamHandle stream);
+
   const DeviceInfo &getInfo() const override { return info; }
   Result<Memory> allocate(size_t size) override;
+  Result<Memory> wrap(uint64_t address, size_t size,
+                      std::shared_ptr<void> owner) override;
   Result<std::unique_ptr<Module>> load(const plan::Plan &plan) override;
-
-  int64_t getMaxGroups() const { return maxGroups; }
-
-  /// Calls an entry point with the context current, and then puts back the
-  /// context that the thread had.
-  template <typename Function, typename... Arguments>
-  Code call(Function Driver::*function, Arguments... arguments) const {
-    if (Code pushed = driver.ctxPushCurrent(context); pushed != Code::Success)
-      return pushed;
-    Code code = (driver.*function)(arguments...);
-    ContextHandle popped = nullptr;
-    driver.ctxPopCurrent(&popped);
-    return code;
-  }
-
-  /// The same, where a failure is an error saying that `action` failed.
-  template <typename Function, typename... Arguments>
-  Status require(std::string_view action, Function Driver::*function,
-                 Arguments... arguments) const {
-    return driver.check(call(function, arguments...), action);
-  }
+  Stream *getTransferStream() override { return transfers.get(); }
+  Status wait() override { return context.wait(); }
 
 private:
+  Status describe();
   Result<uint32_t> getAttribute(DeviceAttribute attribute) const;
 
-  Driver driver;
-  DeviceHandle handle;
-  ContextHandle context = nullptr;
+  Context context;
+  DeviceHandle handle = 0;
+  /// Whether it has retained the primary context, and so owns the stream.
+  bool isPrimary = false;
   DeviceInfo info;
-  int64_t maxGroups = 0;
+  uint32_t maxGroups = 0;
+  std::unique_ptr<Stream> transfers;
 };
 
 class CudaModule final : public Module {
 public:
-  CudaModule(const CudaDevice &device, const plan::Plan &plan)
-      : device(device), plan(plan) {}
+  CudaModule(const Context &context, uint32_t maxGroups)
+      : context(context), maxGroups(maxGroups) {}
   ~CudaModule() override {
-    if (handle)
-      device.call(&Driver::moduleUnload, handle);
+    if (!handle)
+      return;
+    context.drain();
+    context.call(&Driver::moduleUnload, handle);
   }
 
-  Status load();
-  Result<std::unique_ptr<Stream>> createStream() const override;
+  Status load(const plan::Plan &plan, const DeviceInfo &info);
+  Result<std::unique_ptr<Stream>> createStream() const override {
+    return cuda::createStream(context, maxGroups, functions);
+  }
 
 private:
-  Status compile();
-  Status findFunction(const plan::Kernel &kernel);
+  Status compile(const plan::Plan &plan);
+  Status findFunction(const plan::Kernel &kernel, const DeviceInfo &info);
 
-  const CudaDevice &device;
-  const plan::Plan &plan;
+  const Context &context;
+  uint32_t maxGroups;
   ModuleHandle handle = nullptr;
-  std::vector<FunctionHandle> functions;
-};
-
-class CudaStream final : public Stream {
-public:
-  CudaStream(const CudaDevice &device, std::span<const plan::Kernel> kernels,
-             std::span<const FunctionHandle> functions, StreamHandle handle)
-      : device(device), kernels(kernels), functions(functions), handle(handle) {
-  }
-  ~CudaStream() override { device.call(&Driver::streamDestroy, handle); }
-
-  Status launch(const Launch &launch) override;
-
-  Status zero(const Memory &memory, size_t size) override {
-    return device.require("clear memory", &Driver::memsetD8Async, memory.handle,
-                          uint8_t{0}, size, handle);
-  }
-
-  Status upload(const Memory &memory,
-                std::span<const std::byte> source) override {
-    VYRE_TRY(device.require("copy to the device", &Driver::memcpyHtoDAsync,
-                            memory.handle, source.data(), source.size(),
-                            handle));
-    return wait();
-  }
-
-  Status download(const Memory &memory, size_t offset,
-                  std::span<std::byte> destination) override {
-    VYRE_TRY(device.require("finish its work and copy from the device",
-                            &Driver::memcpyDtoHAsync, destination.data(),
-                            memory.handle + offset, destination.size(),
-                            handle));
-    return wait();
-  }
-
-  Status wait() override {
-    return device.require("finish its work", &Driver::streamSynchronize,
-                          handle);
-  }
-
-private:
-  const CudaDevice &device;
-  std::span<const plan::Kernel> kernels;
-  std::span<const FunctionHandle> functions;
-  StreamHandle handle;
-  std::vector<uint64_t> values;
-  std::vector<void *> parameters;
+  std::vector<Function> functions;
 };
 } // namespace
 
-Status CudaStream::launch(const Launch &launch) {
-  const plan::Kernel &kernel = kernels[launch.kernel];
-  values.assign(1, 0);
-  for (const Memory *buffer : launch.buffers)
-    values.push_back(buffer->handle);
-  values.insert(values.end(), launch.scalars.begin(), launch.scalars.end());
-  parameters.clear();
-  for (uint64_t &value : values)
-    parameters.push_back(&value);
-
-  for (int64_t first = 0; first < launch.groups;) {
-    int64_t count = std::min(launch.groups - first, device.getMaxGroups());
-    // The driver copies the values before the call returns.
-    values[0] = first;
-    Status launched = device.require(
-        "launch the kernel", &Driver::launchKernel, functions[launch.kernel],
-        static_cast<unsigned>(count), 1U, 1U, kernel.workgroupSize, 1U, 1U, 0U,
-        handle, parameters.data(), nullptr);
-    if (!launched)
-      return locate(launched.error(), kernel.location);
-    first += count;
-  }
-  return {};
-}
-
-Status CudaModule::compile() {
+Status CudaModule::compile(const plan::Plan &plan) {
+  std::string ptx = plan.ptx;
+  ptx += getZeroPtx();
   std::string log(16384, '\0');
   std::array options{JitOption::ErrorLog, JitOption::ErrorLogBytes};
   // An integer option travels in the pointer itself.
   std::array<void *, 2> values{log.data(),
                                reinterpret_cast<void *>(log.size() - 1)};
   ModuleHandle loaded = nullptr;
-  Status status = device.require(
-      "compile the PTX", &Driver::moduleLoadDataEx, &loaded, plan.ptx.c_str(),
+  Status status = context.require(
+      "compile the PTX", &Driver::moduleLoadDataEx, &loaded, ptx.c_str(),
       static_cast<unsigned>(options.size()), options.data(), values.data());
   if (status) {
     handle = loaded;
@@ -176,47 +100,44 @@ Status CudaModule::compile() {
   return error;
 }
 
-Status CudaModule::findFunction(const plan::Kernel &kernel) {
+Status CudaModule::findFunction(const plan::Kernel &kernel,
+                                const DeviceInfo &info) {
   FunctionHandle function = nullptr;
-  VYRE_TRY(device.require("find kernel '" + kernel.name + "'",
-                          &Driver::moduleGetFunction, &function, handle,
-                          kernel.name.c_str()));
+  VYRE_TRY(context.require("find kernel '" + kernel.name + "'",
+                           &Driver::moduleGetFunction, &function, handle,
+                           kernel.name.c_str()));
   // A kernel that needs many registers fits fewer threads than the device does.
   int limit = 0;
-  VYRE_TRY(device.require("describe kernel '" + kernel.name + "'",
-                          &Driver::funcGetAttribute, &limit,
-                          FunctionAttribute::MaxThreadsPerBlock, function));
-  VYRE_TRY(checkWorkgroup(kernel, device.getInfo(), limit));
-  functions.push_back(function);
+  VYRE_TRY(context.require("describe kernel '" + kernel.name + "'",
+                           &Driver::funcGetAttribute, &limit,
+                           FunctionAttribute::MaxThreadsPerBlock, function));
+  VYRE_TRY(checkWorkgroup(kernel, info, limit));
+  functions.push_back({function, kernel.workgroupSize, kernel.location});
   return {};
 }
 
-Status CudaModule::load() {
+Status CudaModule::load(const plan::Plan &plan, const DeviceInfo &info) {
   for (const plan::Kernel &kernel : plan.kernels)
     if (!std::holds_alternative<plan::PtxKernel>(kernel.code))
-      return describeForeignKernel(kernel, device.getInfo());
-  if (!plan.kernels.empty())
-    VYRE_TRY(compile());
+      return describeForeignKernel(kernel, info);
+  if (plan.kernels.empty())
+    return {};
+  VYRE_TRY(compile(plan));
   for (const plan::Kernel &kernel : plan.kernels)
-    VYRE_TRY(findFunction(kernel));
-  return {};
-}
-
-Result<std::unique_ptr<Stream>> CudaModule::createStream() const {
-  StreamHandle stream = nullptr;
-  VYRE_TRY(device.require("create a stream", &Driver::streamCreate, &stream,
-                          nonBlockingStream));
-  return std::make_unique<CudaStream>(device, plan.kernels, functions, stream);
+    VYRE_TRY(findFunction(kernel, info));
+  return findFunction(getZeroKernel(), info);
 }
 
 Result<uint32_t> CudaDevice::getAttribute(DeviceAttribute attribute) const {
+  const Driver &driver = context.driver;
   int value = 0;
   VYRE_TRY(driver.check(driver.deviceGetAttribute(&value, attribute, handle),
                         "describe the device"));
   return static_cast<uint32_t>(value);
 }
 
-Status CudaDevice::open() {
+Status CudaDevice::describe() {
+  const Driver &driver = context.driver;
   std::array<char, 256> name{};
   VYRE_TRY(
       driver.check(driver.deviceGetName(name.data(), name.size() - 1, handle),
@@ -248,38 +169,110 @@ Status CudaDevice::open() {
   info.hasTensorF16 = info.computeCapability >= 70;
   info.hasTensorBF16 = info.computeCapability >= 80;
 
-  ContextHandle retained = nullptr;
-  VYRE_TRY(driver.check(driver.devicePrimaryCtxRetain(&retained, handle),
-                        "open " + info.name));
-  context = retained;
+  transfers = createStream(context, maxGroups, {});
   return {};
+}
+
+Status CudaDevice::open(unsigned ordinal) {
+  const Driver &driver = context.driver;
+  int count = 0;
+  VYRE_TRY(driver.check(driver.deviceGetCount(&count), "count its devices"));
+  if (ordinal >= static_cast<unsigned>(count))
+    return describeMissingDevice("CUDA", ordinal, count);
+  VYRE_TRY(driver.check(driver.deviceGet(&handle, static_cast<int>(ordinal)),
+                        "find the device"));
+  VYRE_TRY(describe());
+  VYRE_TRY(driver.check(driver.devicePrimaryCtxRetain(&context.handle, handle),
+                        "open " + info.name));
+  isPrimary = true;
+  StreamHandle stream = nullptr;
+  VYRE_TRY(context.require("create a stream", &Driver::streamCreate, &stream,
+                           nonBlockingStream));
+  context.stream = stream;
+  return {};
+}
+
+Status CudaDevice::adopt(ContextHandle given, StreamHandle stream) {
+  const Driver &driver = context.driver;
+  if (!given)
+    VYRE_TRY(driver.check(driver.ctxGetCurrent(&given), "find the context"));
+  if (!given)
+    return Error{
+        ErrorCode::InvalidArgument,
+        "no CUDA context was given, and none is current on this thread"};
+  // Each thread would take this for a stream of its own, and so lose the order.
+  if (reinterpret_cast<uintptr_t>(stream) == perThreadStream)
+    return Error{ErrorCode::InvalidArgument,
+                 "CUDA's per-thread stream cannot be adopted; create one"};
+  context.handle = given;
+  context.stream = stream;
+  ContextHandle owner = nullptr;
+  VYRE_TRY(context.require("find the stream's context", &Driver::streamGetCtx,
+                           stream, &owner));
+  if (owner != given)
+    return Error{ErrorCode::InvalidArgument,
+                 "the CUDA stream belongs to another context"};
+  VYRE_TRY(context.require("find the context's device", &Driver::ctxGetDevice,
+                           &handle));
+  return describe();
 }
 
 Result<Memory> CudaDevice::allocate(size_t size) {
   Address address = 0;
-  VYRE_TRY(require("allocate " + std::to_string(size) + " bytes",
-                   &Driver::memAlloc, &address, size));
-  auto release = [this, address](void *) { call(&Driver::memFree, address); };
+  VYRE_TRY(context.require("allocate " + std::to_string(size) + " bytes",
+                           &Driver::memAlloc, &address, size));
+  auto release = [this, address](void *) {
+    context.drain();
+    context.call(&Driver::memFree, address);
+  };
   return Memory{address, size, std::shared_ptr<void>(this, release)};
 }
 
+Result<Memory> CudaDevice::wrap(uint64_t address, size_t size,
+                                std::shared_ptr<void> owner) {
+  // A kernel that touched any other address would ruin the whole context.
+  auto isReachable = [&](Address byte) {
+    Address seen = 0;
+    return context.call(&Driver::pointerGetAttribute, &seen,
+                        PointerAttribute::DevicePointer,
+                        byte) == Code::Success &&
+           seen == byte;
+  };
+  if (size != 0 && !(isReachable(address) && isReachable(address + size - 1)))
+    return Error{ErrorCode::InvalidArgument,
+                 info.name + " cannot reach " + std::to_string(size) +
+                     " bytes at that address",
+                 {},
+                 {{"for ordinary host memory, use Buffer::wrap"}}};
+  if (!owner)
+    return Memory{address, size};
+  auto release = [this, owner = std::move(owner)](void *) mutable {
+    context.drain();
+    owner.reset();
+  };
+  return Memory{address, size, std::shared_ptr<void>(this, std::move(release))};
+}
+
 Result<std::unique_ptr<Module>> CudaDevice::load(const plan::Plan &plan) {
-  auto module = std::make_unique<CudaModule>(*this, plan);
-  VYRE_TRY(module->load());
+  auto module = std::make_unique<CudaModule>(context, maxGroups);
+  VYRE_TRY(module->load(plan, info));
   return module;
 }
 
 Result<std::shared_ptr<Device>> vyre::openCudaDevice(unsigned ordinal) {
   DefaultFloatMode floatMode;
   VYRE_LET(driver, Driver::open());
-  int count = 0;
-  VYRE_TRY(driver.check(driver.deviceGetCount(&count), "count its devices"));
-  if (ordinal >= static_cast<unsigned>(count))
-    return describeMissingDevice("CUDA", ordinal, count);
-  DeviceHandle handle = 0;
-  VYRE_TRY(driver.check(driver.deviceGet(&handle, static_cast<int>(ordinal)),
-                        "find the device"));
-  auto device = std::make_shared<CudaDevice>(driver, handle);
-  VYRE_TRY(device->open());
+  auto device = std::make_shared<CudaDevice>(driver);
+  VYRE_TRY(device->open(ordinal));
+  return device;
+}
+
+Result<std::shared_ptr<Device>> vyre::adoptCudaDevice(void *context,
+                                                      void *stream) {
+  DefaultFloatMode floatMode;
+  VYRE_LET(driver, Driver::open());
+  auto device = std::make_shared<CudaDevice>(driver);
+  VYRE_TRY(device->adopt(static_cast<ContextHandle>(context),
+                         static_cast<StreamHandle>(stream)));
   return device;
 }

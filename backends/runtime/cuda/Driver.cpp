@@ -14,8 +14,8 @@ Result<Driver> Driver::open() {
     if (status)
       status = library.find(name, function);
   };
-  // Where there is a _v2, the plain name is an older function, in some cases
-  // one that takes 32-bit addresses.
+  // A suffix names one signature for ever. The plain name is the oldest, which
+  // in some cases takes 32-bit addresses.
   find("cuInit", driver.init);
   find("cuDriverGetVersion", driver.driverGetVersion);
   find("cuGetErrorName", driver.getErrorName);
@@ -26,6 +26,8 @@ Result<Driver> Driver::open() {
   find("cuDeviceGetAttribute", driver.deviceGetAttribute);
   find("cuDevicePrimaryCtxRetain", driver.devicePrimaryCtxRetain);
   find("cuDevicePrimaryCtxRelease_v2", driver.devicePrimaryCtxRelease);
+  find("cuCtxGetCurrent", driver.ctxGetCurrent);
+  find("cuCtxGetDevice", driver.ctxGetDevice);
   find("cuCtxPushCurrent_v2", driver.ctxPushCurrent);
   find("cuCtxPopCurrent_v2", driver.ctxPopCurrent);
   find("cuModuleLoadDataEx", driver.moduleLoadDataEx);
@@ -34,14 +36,24 @@ Result<Driver> Driver::open() {
   find("cuFuncGetAttribute", driver.funcGetAttribute);
   find("cuMemAlloc_v2", driver.memAlloc);
   find("cuMemFree_v2", driver.memFree);
+  find("cuPointerGetAttribute", driver.pointerGetAttribute);
   find("cuMemcpyHtoDAsync_v2", driver.memcpyHtoDAsync);
   find("cuMemcpyDtoHAsync_v2", driver.memcpyDtoHAsync);
   find("cuMemsetD8Async", driver.memsetD8Async);
   find("cuStreamCreate", driver.streamCreate);
   find("cuStreamDestroy_v2", driver.streamDestroy);
+  find("cuStreamGetCtx", driver.streamGetCtx);
   find("cuStreamSynchronize", driver.streamSynchronize);
   find("cuLaunchKernel", driver.launchKernel);
   VYRE_TRY(status);
+  find("cuGraphCreate", driver.graphCreate);
+  find("cuGraphDestroy", driver.graphDestroy);
+  find("cuGraphAddKernelNode", driver.graphAddKernelNode);
+  find("cuGraphInstantiateWithFlags", driver.graphInstantiateWithFlags);
+  find("cuGraphExecDestroy", driver.graphExecDestroy);
+  find("cuGraphExecKernelNodeSetParams", driver.graphExecKernelNodeSetParams);
+  find("cuGraphLaunch", driver.graphLaunch);
+  driver.hasGraphs = static_cast<bool>(status);
 
   if (Status started = driver.check(driver.init(0), "start"); !started)
     return Error{ErrorCode::NoDevice, started.error().message};
@@ -61,9 +73,7 @@ static ErrorCode classify(Code code) {
   }
 }
 
-Status Driver::check(Code code, std::string_view action) const {
-  if (code == Code::Success)
-    return {};
+Error Driver::describe(Code code, std::string_view action) const {
   const char *name = nullptr;
   const char *text = nullptr;
   getErrorName(code, &name);

@@ -16,8 +16,11 @@ Result<std::unique_ptr<Context>> Context::open(unsigned ordinal) {
 }
 
 Context::~Context() {
-  if (handle)
-    vk.vkDestroyDevice(handle, nullptr);
+  if (!handle)
+    return;
+  for (Fence &fence : fences)
+    fence.handle.reset();
+  vk.vkDestroyDevice(handle, nullptr);
 }
 
 Status Context::createDevice() {
@@ -43,6 +46,12 @@ Status Context::createDevice() {
   VYRE_TRY(vk.check(result, "open " + adapter.info.name));
   vk.vkGetDeviceQueue(handle, adapter.queueFamily, 0, &queue);
   vk.vkGetPhysicalDeviceMemoryProperties(adapter.handle, &memories);
+  VkFenceCreateInfo fenceInfo{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+  for (Fence &fence : fences) {
+    VYRE_LET(fenceHandle, create(vk.vkCreateFence, vk.vkDestroyFence, fenceInfo,
+                                 "create a fence"));
+    fence.handle = std::move(fenceHandle);
+  }
   return {};
 }
 
@@ -104,7 +113,7 @@ Result<Allocation> Context::allocate(size_t size, Residence residence) const {
                     static_cast<std::byte *>(mapped)};
 }
 
-VkResult Context::await(VkFence fence) const {
+VkResult Context::awaitFence(VkFence fence) const {
   // Waking from a sleep takes longer than a small kernel does, so poll first;
   // but not where the kernel itself needs this processor.
   using Clock = std::chrono::steady_clock;
@@ -121,16 +130,45 @@ VkResult Context::await(VkFence fence) const {
   return result;
 }
 
-Status Context::execute(VkCommandBuffer commands, VkFence fence) const {
-  VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                    .commandBufferCount = 1,
-                    .pCommandBuffers = &commands};
-  std::unique_lock lock(queueMutex);
-  VkResult result = vk.vkQueueSubmit(queue, 1, &info, fence);
-  lock.unlock();
+Status Context::submit(VkCommandBuffer commands, uint64_t &submission) const {
+  std::scoped_lock queueLock(queueMutex);
+  uint64_t next = submitted + 1;
+  Fence &fence = fences[next % fences.size()];
+  VYRE_TRY(await(fence.submission));
+
+  std::scoped_lock fenceLock(fence.mutex);
+  VkFence signal = fence.handle.get();
+  VkResult result = VK_SUCCESS;
+  // A later fence may have told that this one's work is done before this one is
+  // itself signalled.
+  if (fence.submission != 0)
+    result = awaitFence(signal);
   if (result == VK_SUCCESS)
-    result = await(fence);
+    result = vk.vkResetFences(handle, 1, &signal);
+  if (result == VK_SUCCESS) {
+    fence.submission = 0;
+    VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                      .commandBufferCount = 1,
+                      .pCommandBuffers = &commands};
+    result = vk.vkQueueSubmit(queue, 1, &info, signal);
+  }
   if (result == VK_SUCCESS)
-    result = vk.vkResetFences(handle, 1, &fence);
+    submitted = submission = fence.submission = next;
+  return vk.check(result, "run the kernels");
+}
+
+Status Context::await(uint64_t submission) const {
+  uint64_t known = completed;
+  if (submission <= known)
+    return {};
+  Fence &fence = fences[submission % fences.size()];
+  std::shared_lock lock(fence.mutex);
+  // A fence passes to another submission only after it was signalled.
+  VkResult result = fence.submission == submission
+                        ? awaitFence(fence.handle.get())
+                        : VK_SUCCESS;
+  while (result == VK_SUCCESS && known < submission &&
+         !completed.compare_exchange_weak(known, submission)) {
+  }
   return vk.check(result, "run the kernels");
 }

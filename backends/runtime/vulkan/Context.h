@@ -3,7 +3,10 @@
 
 #include "backends/runtime/vulkan/Adapter.h"
 
+#include <array>
+#include <atomic>
 #include <mutex>
+#include <shared_mutex>
 
 namespace vyre::vulkan {
 
@@ -61,9 +64,16 @@ public:
   /// A buffer for kernels and for transfers, of at least `size` bytes.
   Result<Allocation> allocate(size_t size, Residence residence) const;
 
-  /// Submits the commands and waits for them. `fence` must be unsignalled, and
-  /// is left so.
-  Status execute(VkCommandBuffer commands, VkFence fence) const;
+  /// Puts the commands in the queue. If they got there, even with an error,
+  /// sets `submission` to their number, which counts from 1.
+  Status submit(VkCommandBuffer commands, uint64_t &submission) const;
+  /// Waits for that submission and all before it.
+  Status await(uint64_t submission) const;
+  Status drain() const { return await(submitted); }
+
+  /// Call this before a buffer that recordings may name is freed.
+  void advanceGeneration() const { ++generation; }
+  uint64_t getGeneration() const { return generation; }
 
 private:
   Context(const Instance &vk, Adapter adapter)
@@ -71,7 +81,7 @@ private:
   Status createDevice();
   std::optional<uint32_t> chooseMemoryType(const VkMemoryRequirements &needs,
                                            Residence residence) const;
-  VkResult await(VkFence fence) const;
+  VkResult awaitFence(VkFence fence) const;
 
   const Instance &vk;
   Adapter adapter;
@@ -79,6 +89,20 @@ private:
   VkDevice handle = VK_NULL_HANDLE;
   VkQueue queue = VK_NULL_HANDLE;
   mutable std::mutex queueMutex;
+
+  /// Submissions take turns at these, which bounds how many are in flight.
+  struct Fence {
+    Owned<VkFence> handle;
+    /// Shared while waiting, so that the fence is not reset meanwhile.
+    std::shared_mutex mutex;
+    /// The one that signals it; 0 if it is reset and there is none.
+    uint64_t submission = 0;
+  };
+  mutable std::array<Fence, 16> fences;
+  mutable std::atomic<uint64_t> submitted = 0;
+  /// No submission up to this one is in flight.
+  mutable std::atomic<uint64_t> completed = 0;
+  mutable std::atomic<uint64_t> generation = 0;
 };
 
 } // namespace vyre::vulkan

@@ -1,4 +1,4 @@
-vyre_add_unit_test(runtime LINK vyre-runtime)
+vyre_add_unit_test(runtime LINK vyre-runtime ${CMAKE_DL_LIBS})
 vyre_embed_text(test-runtime runtime-test/ptx.inc ${CMAKE_CURRENT_SOURCE_DIR}/kernels/kernels.ptx)
 
 # Each GLSL kernel becomes a list of words, with its entry named for its file.
@@ -14,3 +14,13 @@ foreach(shader IN LISTS shaders)
     VERBATIM)
   target_sources(test-runtime PRIVATE ${words})
 endforeach()
+
+# The same tests again, where the only CUDA driver is a stand-in.
+add_library(fake-cuda MODULE fake/Cuda.cpp)
+target_include_directories(fake-cuda PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/ir/core/include)
+set_target_properties(fake-cuda PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fake-cuda)
+add_dependencies(test-runtime fake-cuda)
+add_test(NAME runtime-fake-cuda COMMAND test-runtime "--subcase-exclude=*thread*,Vulkan")
+set_tests_properties(runtime-fake-cuda PROPERTIES
+  ENVIRONMENT LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/fake-cuda)

@@ -122,6 +122,36 @@ TEST_CASE("repeated runs take nothing from the heap") {
   }
 }
 
+TEST_CASE("nor does a run with arguments of its own") {
+  Target target = getCpuTarget(2);
+  planAddBytes(target.plan);
+  target.plan.signature.parameters[0].shape[0].name = "n";
+  target.plan.steps.push_back({Allocate{2, DataType::U8, {0}, true, {}}});
+  auto executable = target.load();
+  Buffer data = makeBuffer(DataType::U8, {8});
+  Buffer amount = makeIndex(1);
+  expectValue(executable->run({data, amount}));
+  uint64_t before = heapAllocations;
+  bool succeeded =
+      executable->run({data, amount}) && executable->enqueue({data, amount});
+  uint64_t after = heapAllocations;
+  CHECK(succeeded);
+  CHECK(after == before);
+}
+
+TEST_CASE("a result that was dropped lends its memory to the next") {
+  Target target = getCpuTarget(1);
+  planNewBytes(target.plan);
+  auto executable = target.load();
+  auto run = [&] { return expectValue(executable->run({int64_t{999}}))[0]; };
+  std::byte *first = run().getBytes().data();
+  // Memory that went back to the system would be this one's.
+  Buffer bystander = makeBuffer(DataType::U8, {1024});
+  Buffer kept = run();
+  CHECK(kept.getBytes().data() == first);
+  CHECK(run().getBytes().data() != first);
+}
+
 TEST_CASE("an absurd number of threads is refused") {
   expectError(openCpuDevice(1000000), ErrorCode::InvalidArgument, "limit");
 }

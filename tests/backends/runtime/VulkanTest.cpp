@@ -28,6 +28,17 @@ TEST_CASE("the fault word fails the run at its kernel, and is then cleared") {
                             "caps loop trips");
   CHECK(error.location == plan.kernels[2].location);
   expectValue(invocation->run());
+
+  // With nobody waiting, it fails whatever may have used the run's results,
+  // until the device's own wait has reported it.
+  auto executable = target.load();
+  Buffer runs = expectValue(allocateOn(target.device, DataType::I64, {2}));
+  expectValue(executable->enqueue({runs}));
+  expectError(runs.clone(), ErrorCode::UnsupportedByBackend, "caps loop trips");
+  executable.reset();
+  expectError(invocation->run(), ErrorCode::UnsupportedByBackend, "a.vyre:7:3");
+  expectError(waitFor(*target.device), ErrorCode::UnsupportedByBackend);
+  expectValue(runs.clone());
 }
 
 TEST_CASE("an argument above the device's limit is refused when it is bound") {

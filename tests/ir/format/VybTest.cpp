@@ -1,6 +1,6 @@
 #include "ir/Module.h"
 #include "ir/Structure.h"
-#include "ir/format/Envelope.h"
+#include "ir/core/Envelope.h"
 #include "tests/ir/format/Programs.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -57,11 +57,11 @@ static Program buildFamilyOps() {
 }
 
 static std::string getBody(const std::string &file) {
-  return std::string(vyb::unseal(file, "input")->body);
+  return std::string(vybFile.unseal(file, "input")->body);
 }
 
 static std::string seal(const std::string &body, SpecVersion version = {1, 0}) {
-  return vyb::seal({version, body});
+  return vybFile.seal({version, body});
 }
 
 static std::string fromHex(std::string digits) {
