@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 project(vyre VERSION 1.0.0 LANGUAGES C CXX)
 
 option(VYRE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(VYRE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(VYRE_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -23,6 +24,10 @@ add_subdirectory(ir)
 add_subdirectory(backends)
 add_subdirectory(conform)
 add_subdirectory(tools)
+
+if(VYRE_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
 
 if(VYRE_BUILD_TESTS)
   enable_testing()

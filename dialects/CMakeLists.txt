@@ -20,7 +20,7 @@ file(MAKE_DIRECTORY ${public})
 list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mlir_includes)
 add_custom_command(
   OUTPUT ${generated}/Records.json ${public}/Opcodes.inc ${generated}/Registry.inc
-    ${generated}/NodeKinds.inc ${public}/OpEnums.inc
+    ${generated}/NodeKinds.inc ${public}/OpEnums.inc ${public}/TypedOps.inc
   COMMAND llvm-tblgen --dump-json ${records}/All.td -I${records} ${mlir_includes}
     -o ${generated}/Records.json
   COMMAND Python3::Interpreter ${records}/generate_registry.py

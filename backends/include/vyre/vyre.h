@@ -1,0 +1,13 @@
+// All that it takes to build, inspect and run programs; see docs/api.md.
+
+#ifndef VYRE_VYRE_H
+#define VYRE_VYRE_H
+
+#include <vyre/Backend.h>
+#include <vyre/Digest.h>
+#include <vyre/Npy.h>
+#include <vyre/dsl/Function.h>
+#include <vyre/dsl/Kernel.h>
+#include <vyre/dsl/Relations.h>
+
+#endif // VYRE_VYRE_H
