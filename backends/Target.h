@@ -29,12 +29,15 @@ struct Target {
   int64_t threads = 1;
   /// Whether a workgroup may wait for one with a lower id.
   bool startsGroupsInOrder = false;
+  /// Whether neighbouring accesses of a stated alignment become one.
+  bool mergesAccesses = false;
   /// The most private memory that one kernel may declare, lanes included.
   uint64_t maxPrivateBytes = 0;
   DeviceInfo device = {};
   FloatTraits floats = {};
   Extremes extremes = Extremes::Bits;
 
+  bool hasAsyncCopies() const { return device.computeCapability >= 80; }
   /// Whether a multiply-add is one instruction, with no guard.
   bool hasNativeFloats() const {
     return floats.f32.subnormals && floats.f32.fma;

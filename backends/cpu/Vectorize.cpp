@@ -259,7 +259,7 @@ Value Widener::emitLoad(sched::LoadOp load) {
   auto emit = [&](Value offset, Value lanes) -> Value {
     return sched::LoadOp::create(b, getVectorType(load.getType()),
                                  get(load.getBuffer()), offset, lanes,
-                                 /*polling=*/false);
+                                 /*polling=*/false, nullptr);
   };
   Value offsets = getOffset(load.getBuffer(), load.getOffset());
   std::optional<Progression> linear = getProgression(offsets);
@@ -287,7 +287,7 @@ void Widener::emitStore(sched::StoreOp store) {
   else if (!lanes)
     lanes = getSplat(b.getI1Type(), b.getBoolAttr(true));
   sched::StoreOp::create(b, widen(get(store.getValue())),
-                         get(store.getBuffer()), offset, lanes);
+                         get(store.getBuffer()), offset, lanes, nullptr);
 }
 
 /// One active lane at a time.

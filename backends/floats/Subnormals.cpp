@@ -238,6 +238,12 @@ bool Analysis::isFlushProof(Operation *op) const {
   }
 }
 
+static constexpr llvm::StringLiteral vouchedAttrName = "sched.flush_proof";
+
+void floats::markFlushProof(Operation *op) {
+  op->setDiscardableAttr(vouchedAttrName, UnitAttr::get(op->getContext()));
+}
+
 DenseSet<Operation *> floats::findFlushProofOps(Operation *root) {
   Analysis analysis;
   DenseSet<Operation *> found;
@@ -246,7 +252,9 @@ DenseSet<Operation *> floats::findFlushProofOps(Operation *root) {
     const OpInfo *info = lookupOp(op);
     if (info && info->isScalar()) {
       Type type = op->getOperands().back().getType();
-      if ((type.isF32() || type.isF64()) && analysis.isFlushProof(op))
+      if ((type.isF32() || type.isF64()) &&
+          (op->getDiscardableAttr(vouchedAttrName) ||
+           analysis.isFlushProof(op)))
         found.insert(op);
     }
   });

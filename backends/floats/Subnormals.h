@@ -10,6 +10,9 @@ namespace vyre::floats {
 /// not the device flushes, and so need no guard.
 llvm::DenseSet<mlir::Operation *> findFlushProofOps(mlir::Operation *root);
 
+/// Vouches that an op meets no subnormal, or that its result is then unused.
+void markFlushProof(mlir::Operation *op);
+
 } // namespace vyre::floats
 
 #endif // VYRE_BACKENDS_FLOATS_SUBNORMALS_H

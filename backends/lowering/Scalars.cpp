@@ -130,6 +130,10 @@ static Value compare(const Emitter &e) {
 }
 
 static Value divide(const Emitter &e) {
+  if (APInt divisor; matchPattern(e.y, m_ConstantInt(&divisor)) &&
+                     divisor.isStrictlyPositive())
+    return isSigned(e.type) ? binary<arith::DivSIOp>(e)
+                            : binary<arith::DivUIOp>(e);
   Value isZero = e.test(IntTest::eq, e.y, 0);
   Value zero = e.constant(e.x, 0);
   Value one = e.constant(e.x, 1);
@@ -289,7 +293,9 @@ static Value canonicalize(const Emitter &e) {
   Value bits = e.toBits(e.x);
   uint64_t infinity =
       APFloat::getInf(getSemantics(e.type)).bitcastToAPInt().getZExtValue();
-  Value isNan = e.test(IntTest::ugt, getMagnitude(e), infinity);
+  Value isNan = e.extremes != Extremes::Bits && bits != e.x
+                    ? e.isNan(e.x)
+                    : e.test(IntTest::ugt, getMagnitude(e), infinity);
   return e.fromBits(
       e.select(isNan, e.constant(bits, getCanonicalNan(e.type)), bits));
 }

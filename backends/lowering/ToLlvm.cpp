@@ -38,7 +38,8 @@ static Value lowerLoad(ImplicitLocOpBuilder &b, sched::LoadOp load,
   Type type = load.getType();
   Place place(b, load->getOperand(0), load.getOffset(), type);
   if (!load.getMask()) {
-    auto plain = LLVM::LoadOp::create(b, type, place.address, place.alignment);
+    auto plain = LLVM::LoadOp::create(
+        b, type, place.address, load.getAlignment().value_or(place.alignment));
     if (load.getPolling()) {
       plain.setOrdering(LLVM::AtomicOrdering::monotonic);
       plain.setSyncscope(scope);
@@ -57,7 +58,8 @@ static void lowerStore(ImplicitLocOpBuilder &b, sched::StoreOp store) {
   Value value = store.getValue();
   Place place(b, store->getOperand(1), store.getOffset(), value.getType());
   if (!store.getMask())
-    LLVM::StoreOp::create(b, value, place.address, place.alignment);
+    LLVM::StoreOp::create(b, value, place.address,
+                          store.getAlignment().value_or(place.alignment));
   else if (place.isScattered())
     LLVM::masked_scatter::create(b, value, place.address, store.getMask(),
                                  place.alignment);

@@ -57,6 +57,7 @@ class NvvmKind : public BackendKind {
     Target target{.name = getName(),
                   .isGpu = true,
                   .startsGroupsInOrder = true,
+                  .mergesAccesses = true,
                   .maxPrivateBytes = 64 << 10,
                   .floats = FloatTraits::ieee(),
                   .extremes = Extremes::Native};

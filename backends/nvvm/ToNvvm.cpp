@@ -91,6 +91,21 @@ static void lowerMma(ImplicitLocOpBuilder &b, sched::MmaOp mma) {
   emitPtx(b, nullptr, mma->getOperands(), text, "l,l,l,~{memory}");
 }
 
+static void lowerCopy(ImplicitLocOpBuilder &b, sched::CopyOp copy) {
+  auto getAddress = [&](unsigned operand) {
+    Value pointer = copy->getOperand(operand);
+    return LLVM::GEPOp::create(
+        b, pointer.getType(), b.getIntegerType(8 * copy.getElementBytes()),
+        pointer, ValueRange(copy->getOperand(operand + 1)));
+  };
+  uint32_t bytes = copy.getCount() * copy.getElementBytes();
+  // Only the widest copy may go round L1.
+  NVVM::CpAsyncOp::create(b, getAddress(2), getAddress(0), bytes,
+                          bytes == 16 ? NVVM::LoadCacheModifierKind::CG
+                                      : NVVM::LoadCacheModifierKind::CA,
+                          Value());
+}
+
 bool NvvmLowering::lowerOwnOp(Builder &b, Operation *op,
                               SmallVectorImpl<Value> &results) {
   static constexpr std::pair<Opcode, llvm::StringLiteral> approximations[] = {
@@ -130,6 +145,11 @@ bool NvvmLowering::lowerOwnOp(Builder &b, Operation *op,
         b, word, LLVM::TruncOp::create(b, word, ballot.getMembers()),
         ballot.getValue(), NVVM::VoteSyncKind::ballot);
     results.push_back(LLVM::ZExtOp::create(b, b.getI64Type(), votes));
+  } else if (auto copy = dyn_cast<sched::CopyOp>(op)) {
+    lowerCopy(b, copy);
+  } else if (auto await = dyn_cast<sched::AwaitOp>(op)) {
+    NVVM::CpAsyncCommitGroupOp::create(b);
+    NVVM::CpAsyncWaitGroupOp::create(b, await.getPending());
   } else if (auto mma = dyn_cast<sched::MmaOp>(op)) {
     lowerMma(b, mma);
   } else {

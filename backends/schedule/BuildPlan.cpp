@@ -237,6 +237,10 @@ void PlanBuilder::addOp(Operation *op) {
       })
       .Case([&](DimOp dim) { inspect(Property::Size, dim); })
       .Case([&](sched::StrideOp stride) { inspect(Property::Stride, stride); })
+      .Case([&](sched::AddressOp address) {
+        add(plan::Inspect{Property::Address, get(address.getResult()),
+                          get(address.getBuffer())});
+      })
       .Case<AllocOp, sched::ScratchOp>([&](auto alloc) {
         add(plan::Allocate{get(alloc.getResult()), getDataType(alloc.getType()),
                            get(op->getOperands()),

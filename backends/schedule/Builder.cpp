@@ -102,7 +102,7 @@ Values SchedBuilder::createLocal(TypeRange types, int64_t count, bool shared) {
 
 Value SchedBuilder::load(Value buffer, Value offset) {
   return sched::LoadOp::create(*this, getType(getDataType(buffer)), buffer,
-                               offset, Value(), /*polling=*/false);
+                               offset, Value(), /*polling=*/false, nullptr);
 }
 
 Values SchedBuilder::loadTuple(ValueRange buffers, Value offset) {
@@ -113,7 +113,7 @@ Values SchedBuilder::loadTuple(ValueRange buffers, Value offset) {
 void SchedBuilder::storeTuple(ValueRange values, ValueRange buffers,
                               Value offset) {
   for (auto [value, buffer] : llvm::zip_equal(values, buffers))
-    sched::StoreOp::create(*this, value, buffer, offset, Value());
+    sched::StoreOp::create(*this, value, buffer, offset, Value(), nullptr);
 }
 
 Value SchedBuilder::update(Opcode atomic, Value buffer, Value offset,

@@ -40,6 +40,9 @@ public:
   /// For `x` that is not negative; it does not overflow.
   Value ceilDiv(Value x, Value y);
   Value ceilDiv(Value x, int64_t y) { return ceilDiv(x, index(y)); }
+  /// By a power of two, for `x` that is not negative, in a kernel.
+  Value quotient(Value x, int64_t y) { return shr(x, llvm::Log2_64(y)); }
+  Value remainder(Value x, int64_t y) { return bitAnd(x, y - 1); }
   /// 0 <= x < size, for a size that is not negative.
   Value isWithin(Value x, Value size);
   Values getZeros(mlir::TypeRange types);

@@ -139,7 +139,7 @@ void SerialGatherer::gather(Block &block) {
     return isOpen(value) || value.getDefiningOp<sched::ReadOp>();
   };
   for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block))) {
-    if (isa<ConstOp, DimOp, sched::StrideOp, ArrayOp>(op))
+    if (isa<ConstOp, DimOp, sched::StrideOp, sched::AddressOp, ArrayOp>(op))
       continue;
     if (auto local = dyn_cast<sched::LocalOp>(op)) {
       // Several kernels may share it here.

@@ -95,8 +95,7 @@ ValueSet FlowGraph::close(Values seeds,
 
 static bool mayComputeNan(Value value) {
   Operation *op = value.getDefiningOp();
-  return isArithmetic(op) && getOpcode(op) != Opcode::Canonicalize &&
-         isFloat(getTypeOf(op));
+  return isArithmetic(op) && isFloat(getTypeOf(op));
 }
 
 /// Whether a value is a source of NaNs that must keep their bits.
@@ -148,6 +147,12 @@ static llvm::DenseSet<Operation *> deferToPrefixes(FuncOp function) {
 
 static void placeIn(FuncOp function) {
   llvm::DenseSet<Operation *> spared = deferToPrefixes(function);
+  // These are arithmetic like any other, but need no instruction of their own.
+  SmallVector<Operation *> identities;
+  function.walk([&](Operation *op) {
+    if (getOpcode(op) == Opcode::Canonicalize)
+      identities.push_back(op);
+  });
   FlowGraph graph(function);
   auto where = [&](function_ref<bool(Value)> predicate) {
     return llvm::filter_to_vector<6>(graph.values, predicate);
@@ -175,6 +180,8 @@ static void placeIn(FuncOp function) {
       if (!spared.contains(use.getOwner()) && needsCanonical(use))
         use.set(IrBuilder(use.getOwner()).apply(Opcode::Canonicalize, value));
   }
+  for (Operation *op : identities)
+    replaceOp(op, op->getOperand(0));
 }
 
 LogicalResult vyre::placeCanonicalNans(ModuleOp module) {

@@ -55,48 +55,66 @@ static void launchPrivate(MapOp map, ArrayRef<Bins> bins, Value most,
                           int64_t capacity, const Target &target) {
   SchedBuilder b(map);
   Value total = b.getVolume(map.getExtents());
-  // Long enough to repay clearing and adding the copy.
+  // Each bin has a copy for each of several neighbouring invocations, which so
+  // use different banks.
+  Value spread = b.index(1);
+  for (int64_t more = 2; target.isGpu && more <= 32; more *= 2)
+    spread = b.select(b.gt(most, capacity / more), spread, b.index(more));
+  // Long enough to repay clearing and adding the copies.
   constexpr int64_t unit = 4096;
   Value chunk =
       b.max(b.div(total, target.isGpu ? 2048 : 16 * target.threads),
-            b.max(b.mul(most, 16), target.isGpu ? unit : cpuTaskIterations));
+            b.max(b.mul(most, target.isGpu ? 64 : 16), cpuTaskIterations));
   chunk = b.mul(b.ceilDiv(chunk, unit), unit);
 
   Team::launch(
       b, target, b.ceilDiv(total, chunk), b.index(1),
       [&](Team &team, Value group) {
-        auto forEachBin = [&](const Bins &each,
-                              function_ref<void(Value, Value)> visit) {
-          Value neutral = b.constant(getDataType(each.buffer), each.neutral);
-          team.forEach(each.count, Elements::effect([&](Value bin) {
-                         visit(bin, neutral);
-                       }));
+        auto getNeutral = [&](const Bins &each) {
+          return b.constant(getDataType(each.buffer), each.neutral);
         };
         IRMapping copies;
         for (const Bins &each : bins) {
-          Value copy = b.createLocal(b.getType(getDataType(each.buffer)),
-                                     capacity, true)[0];
+          Value copy =
+              b.createLocal(getNeutral(each).getType(), capacity, true)[0];
           copies.map(each.buffer, copy);
-          forEachBin(each, [&](Value bin, Value neutral) {
-            b.store(neutral, copy, bin);
-          });
+          team.forEach(b.mul(each.count, spread),
+                       Elements::effect([&](Value at) {
+                         b.store(getNeutral(each), copy, at);
+                       }));
         }
         team.synchronize();
 
+        Value seat = b.bitAnd(team.getMember(), b.sub(spread, 1));
         Region body;
         IRMapping mapping = copies;
         map.getBody().cloneInto(&body, mapping);
+        body.walk([&](sched::AtomicOp atomic) {
+          SchedBuilder inside(atomic);
+          atomic.getOffsetMutable().set(
+              inside.add(inside.mul(atomic.getOffset(), spread), seat));
+        });
         Value first = b.mul(group, chunk);
         team.forEach(b.min(b.sub(total, first), chunk),
                      Elements::of(b, body, map.getExtents()).from(b, first));
         team.synchronize();
 
         for (const Bins &each : bins)
-          forEachBin(each, [&](Value bin, Value neutral) {
-            Value own = b.load(copies.lookup(each.buffer), bin);
-            b.createIf(b.ne(own, neutral),
-                       [&] { b.update(each.atomic, each.buffer, bin, own); });
-          });
+          team.forEach(
+              each.count, Elements::effect([&](Value bin) {
+                auto join = [&](Value turn, ValueRange sum) {
+                  Value place = b.add(b.mul(bin, spread),
+                                      b.apply(Opcode::Xor, {turn, seat}));
+                  return Values{b.apply(
+                      getAtomicUpdate(each.atomic),
+                      {sum[0], b.load(copies.lookup(each.buffer), place)})};
+                };
+                Value own = b.createFor(b.index(0), spread, {},
+                                        getNeutral(each), join)[0];
+                b.createIf(b.ne(own, getNeutral(each)), [&] {
+                  b.update(each.atomic, each.buffer, bin, own);
+                });
+              }));
       });
 }
 
@@ -128,7 +146,8 @@ bool vyre::privatizeAtomics(MapOp map, const Target &target) {
     each.count = b.getVolume(getSizes(b, each.buffer));
     most = b.max(most, each.count);
   }
-  int64_t room = target.isGpu ? 16 << 10 : 512 << 10;
+  int64_t room = std::min<int64_t>(
+      llvm::bit_floor(target.device.maxWorkgroupBytes * 3 / 4), 512 << 10);
   if (Team::fits(target, room + 32 * std::ssize(bins)))
     addVariant(map,
                b.bitAnd(b.lt(most, room / bytes + 1),

@@ -167,6 +167,24 @@ std::optional<Range> HostRanges::get(Value value) {
   return known[value] = range;
 }
 
+Value HostRanges::isMultiple(Value value, int64_t factor, unsigned depthLeft) {
+  if (std::optional<Range> range = get(value);
+      range && range->low == range->high)
+    return b.eq(b.bitAnd(range->low, factor - 1), 0);
+  Operation *op = value.getDefiningOp();
+  Opcode opcode = getOpcode(op);
+  if (depthLeft == 0 ||
+      !llvm::is_contained({Opcode::Add, Opcode::Sub, Opcode::Mul}, opcode))
+    return nullptr;
+  Value x = isMultiple(op->getOperand(0), factor, depthLeft - 1);
+  Value y = isMultiple(op->getOperand(1), factor, depthLeft - 1);
+  if (opcode != Opcode::Mul)
+    return x && y ? b.bitAnd(x, y) : Value();
+  if (x && y)
+    return b.bitOr(x, y);
+  return x ? x : y;
+}
+
 Value HostRanges::estimateWork(Region &region) {
   constexpr int64_t most = 1 << 20, usualTrips = 32, opsInAnIteration = 12;
   auto repeat = [&](Value work, Value counter) {

@@ -22,6 +22,10 @@ public:
   };
   std::optional<Range> get(mlir::Value value);
 
+  /// A test that an `index` is always a multiple of a power of two, or null.
+  mlir::Value isMultiple(mlir::Value value, int64_t factor,
+                         unsigned depthLeft = 6);
+
   /// Roughly how many short iterations one run of a region in the form is
   /// worth, from 1 to 2^20.
   mlir::Value estimateWork(mlir::Region &region);

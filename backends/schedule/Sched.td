@@ -81,6 +81,12 @@ def Sched_StrideOp : Sched_Op<"stride", "A stride of an argument", [Pure]> {
   let assemblyFormat = "$buffer `,` $axis attr-dict `:` qualified(type($buffer))";
 }
 
+def Sched_AddressOp : Sched_Op<"address", "Where an argument starts", [Pure]> {
+  let arguments = (ins Vyre_BufferType:$buffer);
+  let results = (outs Index:$result);
+  let assemblyFormat = "$buffer attr-dict `:` qualified(type($buffer))";
+}
+
 def Sched_ReadOp : Sched_Op<"read", "A scalar that a kernel left in a word"> {
   let arguments = (ins Arg<Vyre_BufferType, "", [MemRead]>:$buffer,
                        I64Attr:$element);
@@ -110,13 +116,14 @@ def Sched_LocalOp : Sched_Op<"local", "Private or workgroup memory"> {
 }
 
 // Once vectorised, a vector at a scalar offset is contiguous, a vector of
-// offsets gathers or scatters, and a mask names the lanes that take part.
+// offsets gathers or scatters, and a mask names the lanes that take part. An
+// access may state that its address has a greater `alignment` than its type's.
 
 def Sched_LoadOp : Sched_Op<"load", "Reads at an element offset"> {
   let arguments = (ins Arg<Vyre_BufferType, "", [MemRead]>:$buffer,
                        AnyType:$offset, Optional<AnyType>:$mask,
                        // It sees the atomics of other workgroups.
-                       UnitAttr:$polling);
+                       UnitAttr:$polling, OptionalAttr<I32Attr>:$alignment);
   let results = (outs AnyType:$result);
   let assemblyFormat = [{
     $buffer `[` $offset `]` (`where` $mask^ `:` type($mask))? attr-dict `:`
@@ -127,11 +134,26 @@ def Sched_LoadOp : Sched_Op<"load", "Reads at an element offset"> {
 def Sched_StoreOp : Sched_Op<"store", "Writes at an element offset"> {
   let arguments = (ins AnyType:$value,
                        Arg<Vyre_BufferType, "", [MemWrite]>:$buffer,
-                       AnyType:$offset, Optional<AnyType>:$mask);
+                       AnyType:$offset, Optional<AnyType>:$mask,
+                       OptionalAttr<I32Attr>:$alignment);
   let assemblyFormat = [{
     $value `,` $buffer `[` $offset `]` (`where` $mask^ `:` type($mask))? attr-dict
     `:` type($value) `,` qualified(type($buffer)) `,` type($offset)
   }];
+}
+
+def Sched_CopyOp : Sched_Op<"copy",
+    "Starts to copy 4, 8 or 16 aligned bytes from a buffer to workgroup memory"> {
+  let arguments = (ins Vyre_BufferType:$source, AnyType:$from,
+                       Vyre_BufferType:$target, AnyType:$to, I32Attr:$count,
+                       I32Attr:$element_bytes);
+  let assemblyFormat = "operands attr-dict `:` type(operands)";
+}
+
+def Sched_AwaitOp : Sched_Op<"await",
+    "Ends a group of this invocation's copies, and waits for all but `pending`"> {
+  let arguments = (ins I32Attr:$pending);
+  let assemblyFormat = "attr-dict";
 }
 
 def Sched_AtomicOp : Sched_Op<"atomic",

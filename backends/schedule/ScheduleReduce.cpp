@@ -116,10 +116,10 @@ void LevelBuilder::reduceFullBlocksInStages(Value firstBlock, Value id,
     int64_t tasks = gpuBlocks * outputs;
 
     auto runTasks = [&] {
-      Value member = b.rem(id, outputs);
+      Value member = b.remainder(id, outputs);
       Values blocks, positions;
       for (int64_t task = 0; task < tasks; task += blockSize) {
-        blocks.push_back(b.add(b.div(id, outputs), task / outputs));
+        blocks.push_back(b.add(b.quotient(id, outputs), task / outputs));
         Value row =
             tile.empty() ? b.add(firstBlock, blocks.back()) : blocks.back();
         Value first =

@@ -143,7 +143,7 @@ Value TiledScan::lookBack(Team &team, Value states, Value tile, Value own) {
       b.createIf(b.lt(distance, tile), [&] {
         Value state = b.load(states, b.sub(b.sub(tile, 1), distance));
         state.getDefiningOp<sched::LoadOp>().setPolling(true);
-        b.store(b.fromWord(state, type), seen, distance);
+        b.store(b.fromWord(b.bitAnd(state, UINT32_MAX), type), seen, distance);
         Value kind = b.cast(b.shr(state, 32), DataType::Index);
         b.createIf(b.ne(kind, isTree), [&] {
           b.update(Opcode::AtomicMin, nearest, b.div(kind, isPrefix),
@@ -193,7 +193,7 @@ void TiledScan::launchInOnePass(const Target &target) {
       return Values{lookBack(team, states, tile, own[0])};
     });
   };
-  Team::launch(b, target, tiles, b.index(1), run).setResident(5);
+  Team::launch(b, target, tiles, b.index(1), run).setResident(tune("SRES", 4));
 }
 
 bool vyre::canScanAsTeam(ScanOp scan) {

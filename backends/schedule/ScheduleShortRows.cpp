@@ -4,8 +4,9 @@
 // an earlier form loaded or stored in that slot, a store that a later one
 // replaces is dropped, and `simplify` shares whatever two forms both compute.
 //
-// 16 lanes hold a block of a `halving` tree: slot s of lane l is element
-// 16 s + l. A GPU's team has 16 such runs, and gives a row as many as it needs.
+// 16 lanes hold a block of a `halving` tree, and take its elements in turn: one
+// at a time, or four where a wide access can fetch them. A GPU's team has 16
+// such runs, and gives a row as many as it needs.
 
 #include "backends/schedule/Indexing.h"
 #include "backends/schedule/Ranges.h"
@@ -16,6 +17,7 @@ using namespace mlir;
 using namespace vyre;
 
 static constexpr int64_t lanes = Team::laneCount;
+static constexpr int64_t wide = 4;
 static constexpr int64_t runsInGroup = Team::workgroupSize / lanes;
 
 namespace {
@@ -34,7 +36,9 @@ public:
 
   bool match();
   /// `runs` is null if one run holds a row.
-  void launch(int64_t slotCount, Value runs);
+  void launch(int64_t slotCount, int64_t accessWidth, Value runs);
+  /// The host's test that wide accesses will do, or null.
+  Value canGoWide();
 
   Values extents;
 
@@ -44,7 +48,13 @@ private:
 
   void emitRow(Team &team, Value id, Value group, Value runs);
   SmallVector<Values> emitSlots(Operation *form, Value room);
-  void emitOp(Operation *op, int64_t slot, IRMapping &copy, Value isThere);
+  /// Emits an op for the slots from `start` on, which are as many as one access
+  /// serves.
+  void emitOp(Operation *op, int64_t start, MutableArrayRef<IRMapping> copies,
+              Value isThere);
+  int64_t getAhead(int64_t slot) const {
+    return slot / width * width * lanes + slot % width;
+  }
   Values emitReduce(Team &team, ReduceOp reduce, Value runs);
 
   MapOp map;
@@ -53,7 +63,7 @@ private:
   SmallVector<Column> columns;
   llvm::DenseMap<Operation *, size_t> columnOf;
 
-  int64_t slots = 0;
+  int64_t slots = 0, width = 1;
   IRMapping row;
   /// By column and slot.
   llvm::DenseMap<std::pair<size_t, int64_t>, Value> held;
@@ -136,32 +146,84 @@ bool ShortRows::match() {
   return areWritesPrivate();
 }
 
-void ShortRows::emitOp(Operation *op, int64_t slot, IRMapping &copy,
-                       Value isThere) {
-  auto emitMasked = [&] {
-    Values results = b.createIfOr(
-        isThere, [&] { return Values(b.clone(*op, copy)->getResults()); },
-        b.getZeros(op->getResultTypes()));
-    copy.map(op->getResults(), results);
-  };
+static int64_t getWideBytes(Value buffer) {
+  return std::min<int64_t>(wide * getByteSize(getDataType(buffer)), 16);
+}
+
+Value ShortRows::canGoWide() {
+  HostRanges ranges(map);
+  b.setInsertionPoint(map);
+  Values sizes = extents;
+  Value test = b.boolean(true);
+  for (const Column &column : columns) {
+    if (column.stride != 1)
+      continue;
+    if (column.offset.constant % wide != 0)
+      return nullptr;
+    for (auto [term, coefficient] : column.offset.terms)
+      if (coefficient % wide != 0)
+        sizes.push_back(term);
+    // The Plan's own buffers are aligned.
+    if (isa<BlockArgument>(column.buffer)) {
+      Value address =
+          sched::AddressOp::create(b, b.getIndexType(), column.buffer);
+      test = b.bitAnd(
+          test, b.eq(b.bitAnd(address, getWideBytes(column.buffer) - 1), 0));
+    }
+  }
+  for (Value size : sizes) {
+    Value isMultiple = ranges.isMultiple(size, wide);
+    if (!isMultiple)
+      return nullptr;
+    test = b.bitAnd(test, isMultiple);
+  }
+  return test;
+}
+
+void ShortRows::emitOp(Operation *op, int64_t start,
+                       MutableArrayRef<IRMapping> copies, Value isThere) {
+  copies = copies.slice(start, width);
   auto found = columnOf.find(op);
-  if (found == columnOf.end()) {
-    if (FlatAccess::collect(op).empty())
-      b.clone(*op, copy);
-    else
-      emitMasked();
+  const Column *column =
+      found == columnOf.end() ? nullptr : &columns[found->second];
+  auto getHeld = [&](size_t copy) -> Value & {
+    return held[{found->second, start + static_cast<int64_t>(copy)}];
+  };
+  auto store = dyn_cast<sched::StoreOp>(op);
+  auto emitAll = [&] {
+    Values results;
+    for (IRMapping &copy : copies) {
+      Operation *made = b.clone(*op, copy);
+      if (column && column->stride == 1 && width > 1 && &copy == copies.begin())
+        made->setAttr("alignment",
+                      b.getI32IntegerAttr(getWideBytes(column->buffer)));
+      llvm::append_range(results, made->getResults());
+    }
+    return results;
+  };
+  if (FlatAccess::collect(op).empty()) {
+    emitAll();
     return;
   }
-  Value &value = held[{found->second, slot}];
-  if (auto store = dyn_cast<sched::StoreOp>(op)) {
-    value = copy.lookupOrDefault(store.getValue());
-    if (op == columns[found->second].lastStore)
-      emitMasked();
-  } else if (value) {
-    copy.map(op->getResult(0), value);
-  } else {
-    emitMasked();
-    value = copy.lookup(op->getResult(0));
+
+  Values results;
+  if (!column || (store ? op == column->lastStore : !getHeld(0))) {
+    for (int64_t copy = 0; copy < width; ++copy)
+      llvm::append_range(results, b.getZeros(op->getResultTypes()));
+    results = b.createIfOr(isThere, emitAll, results);
+  }
+  size_t count = op->getNumResults();
+  for (auto [position, copy] : llvm::enumerate(copies)) {
+    if (!column) {
+      copy.map(op->getResults(),
+               ValueRange(results).slice(position * count, count));
+    } else if (store) {
+      getHeld(position) = copy.lookupOrDefault(store.getValue());
+    } else {
+      if (!results.empty())
+        getHeld(position) = results[position];
+      copy.map(op->getResult(0), getHeld(position));
+    }
   }
 }
 
@@ -178,20 +240,19 @@ SmallVector<Values> ShortRows::emitSlots(Operation *form, Value room) {
 
   SmallVector<IRMapping> copies(slots, row);
   auto emit = [&](Operation &op, int64_t slot) {
-    emitOp(&op, slot, copies[slot], b.gt(room, slot * lanes));
+    emitOp(&op, slot, copies, b.gt(room, getAhead(slot)));
   };
   for (int64_t slot = 0; slot < slots; ++slot)
-    copies[slot].map(body.getArgument(0), b.add(first, slot * lanes));
+    copies[slot].map(body.getArgument(0), b.add(first, getAhead(slot)));
   for (Operation &op : llvm::make_range(body.begin(), rest))
-    for (int64_t slot = 0; slot < slots; ++slot)
+    for (int64_t slot = 0; slot < slots; slot += width)
       emit(op, slot);
-  SmallVector<Values> yielded;
-  for (int64_t slot = 0; slot < slots; ++slot) {
+  for (int64_t slot = 0; slot < slots; slot += width)
     for (Operation &op : llvm::make_range(rest, std::prev(body.end())))
       emit(op, slot);
-    yielded.push_back(lookUp(copies[slot], body.back().getOperands()));
-  }
-  return yielded;
+  return llvm::map_to_vector<1>(copies, [&](IRMapping &copy) {
+    return lookUp(copy, body.back().getOperands());
+  });
 }
 
 Values ShortRows::emitReduce(Team &team, ReduceOp reduce, Value runs) {
@@ -204,10 +265,16 @@ Values ShortRows::emitReduce(Team &team, ReduceOp reduce, Value runs) {
              DataType::I32);
   Value room = b.sub(count, b.cast(first, DataType::I32));
   SmallVector<Values> leaves = emitSlots(reduce, room);
-  Values own = tree.reduce(
-      slots, [&](int64_t slot) { return leaves[slot]; }, room, lanes);
-  Values total = team.reduceLanes(tree, own, lane,
-                                  b.add(room, b.cast(lane, DataType::I32)), 1);
+  // Neighbours within a lane are the last to meet.
+  Values total = tree.reduce(width, [&](int64_t place) {
+    Values own = tree.reduce(
+        slots / width,
+        [&](int64_t turn) { return leaves[turn * width + place]; }, room,
+        lanes * width);
+    return team.reduceLanes(
+        tree, own, lane, b.add(room, b.mul(b.cast(lane, DataType::I32), width)),
+        width);
+  });
   if (runs) {
     Values totals = b.createLocal(tree.getTypes(), 2 * runsInGroup, true);
     b.createIf(b.eq(lane, 0), [&] { b.storeTuple(total, totals, run); });
@@ -216,7 +283,7 @@ Values ShortRows::emitReduce(Team &team, ReduceOp reduce, Value runs) {
         tree, b.loadTuple(totals, b.add(b.sub(run, block), lane)), lane, count,
         halvingBlockSize);
   }
-  Values results = tree.combineIf(b.gt(count, 0), inits, total);
+  Values results = tree.combineIf(b.gt(count, 0), inits, team.getFirst(total));
   copy->erase();
   return results;
 }
@@ -234,7 +301,7 @@ void ShortRows::emitRow(Team &team, Value id, Value group, Value runs) {
                   : x;
     };
     lane = b.bitAnd(id, lanes - 1);
-    run = b.div(id, lanes);
+    run = b.quotient(id, lanes);
     Value place = divide(run), rowsInGroup = divide(b.index(runsInGroup));
     if (runs)
       block = b.sub(run, b.mul(place, runs));
@@ -245,7 +312,7 @@ void ShortRows::emitRow(Team &team, Value id, Value group, Value runs) {
         b.bitAnd(b.lt(place, rowsInGroup), b.lt(position, b.add(last, 1)));
     position = b.min(position, last);
   }
-  first = b.add(b.mul(block, halvingBlockSize), lane);
+  first = b.add(b.mul(block, halvingBlockSize), b.mul(lane, width));
   row.map(map.getBody().getArguments(),
           b.delinearize(position, map.getExtents()));
 
@@ -272,8 +339,9 @@ void ShortRows::emitRow(Team &team, Value id, Value group, Value runs) {
   }
 }
 
-void ShortRows::launch(int64_t slotCount, Value runs) {
+void ShortRows::launch(int64_t slotCount, int64_t accessWidth, Value runs) {
   slots = slotCount;
+  width = accessWidth;
   held.clear();
   row.clear();
   b.setInsertionPoint(map);
@@ -285,7 +353,7 @@ void ShortRows::launch(int64_t slotCount, Value runs) {
   Value grain = getGrain(b, HostRanges(map).estimateWork(map.getBody()));
   Team::launch(b, target, groups, grain, [&](Team &team, Value group) {
     team.inLanes([&](Value id) { emitRow(team, id, group, runs); });
-  });
+  }).setResident(runs ? tune("RRES", 5) : 8);
 }
 
 void vyre::keepShortRowsOnChip(MapOp map, const Target &target) {
@@ -305,11 +373,15 @@ void vyre::keepShortRowsOnChip(MapOp map, const Target &target) {
 
   constexpr int64_t fewSlots = 4, allSlots = halvingBlockSize / lanes;
   addVariant(map, b.lt(longest, fewSlots * lanes + 1),
-             [&] { rows.launch(fewSlots, nullptr); });
+             [&] { rows.launch(fewSlots, 1, nullptr); });
   if (!target.isGpu)
     return;
   b.setInsertionPoint(map);
   Value runs = b.ceilDiv(longest, halvingBlockSize);
-  addVariant(map, b.lt(runs, runsInGroup + 1),
-             [&] { rows.launch(allSlots, runs); });
+  Value suits = b.lt(runs, runsInGroup + 1);
+
+  Value isWide =
+      tune("WIDE", target.mergesAccesses) ? rows.canGoWide() : Value();
+  addVariant(map, isWide ? b.bitAnd(suits, isWide) : suits,
+             [&] { rows.launch(allSlots, isWide ? wide : 1, runs); });
 }

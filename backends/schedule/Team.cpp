@@ -90,7 +90,7 @@ Values Team::reduceLanes(const Tree &tree, ValueRange own, Value lane,
     value = tree.combineIf(room ? b.gt(ahead, distance * step) : Value(), value,
                            fetch(value, -1, distance));
   }
-  return fetch(value, -laneCount, 0);
+  return value;
 }
 
 Values Team::reduceRun(const Tree &tree, const Elements &elements, Value first,

@@ -62,6 +62,8 @@ public:
   /// Orders the members' accesses to shared memory, and if `buffers` is set, to
   /// all memory.
   virtual void synchronize(bool buffers = false) = 0;
+  /// The invocation's own number; 0 on a CPU.
+  virtual Value getMember() = 0;
   /// Runs `body` on one member.
   virtual void once(llvm::function_ref<void()> body) = 0;
   /// Spreads the positions below `count` over the members.
@@ -90,9 +92,11 @@ public:
   /// Runs `body` on every member, with its own number.
   virtual void inLanes(llvm::function_ref<void(Value)> body) = 0;
   /// Within that, the tree of the own values of each run of `laneCount` lanes.
-  /// Lane i has one if `room` is above `i * step`.
+  /// Lane i has one if `room` is above `i * step`. Only the first lane of a run
+  /// gets the result, which `getFirst` passes to the others.
   Values reduceLanes(const Tree &tree, ValueRange own, Value lane, Value room,
                      int64_t step);
+  Values getFirst(ValueRange own) { return fetch(own, -laneCount, 0); }
 
 protected:
   explicit Team(SchedBuilder &b) : b(b) {}

@@ -1,7 +1,8 @@
 // A workgroup computes a tile of the result, and each invocation a small one in
 // registers. Operands pass through two buffers of shared memory: while one is
-// multiplied, the next steps are on their way from device memory to registers.
+// multiplied, the next steps are on their way to the other.
 
+#include "backends/floats/Subnormals.h"
 #include "backends/schedule/Accumulation.h"
 #include "backends/schedule/Schedule.h"
 #include "backends/schedule/Team.h"
@@ -10,6 +11,37 @@ using namespace mlir;
 using namespace vyre;
 
 static constexpr int64_t groupSize = Team::workgroupSize;
+
+/// An `f32` of at least 2^-40 is a multiple of 2^-63. So products of two, and
+/// their sums from at least 2^-103, are multiples of the least normal number.
+static constexpr int leastOperand = -40, leastSum = -103;
+
+/// Whether only subnormals keep a device from summing these products natively.
+static bool canGoUnguarded(const Product &product, const Target &target) {
+  if (target.floats.f32.subnormals || !target.floats.f32.fma)
+    return false;
+  Values operands = concat(product.left.operands, product.right.operands);
+  auto areOperands = [&](ValueRange factors) {
+    return llvm::all_of(
+        factors, [&](Value x) { return llvm::is_contained(operands, x); });
+  };
+  auto isF32 = [](Value x) { return x.getType().isF32(); };
+  for (auto [sum, next] : llvm::zip_equal(product.loop.getCarried(),
+                                          getYielded(product.loop.getBody()))) {
+    Operation *step = next.getDefiningOp();
+    if (getOpcode(step) == Opcode::Add &&
+        llvm::is_contained(step->getOperands(), sum)) {
+      step = step->getOperand(step->getOperand(0) == sum).getDefiningOp();
+      if (getOpcode(step) != Opcode::Mul)
+        return false;
+    } else if (getOpcode(step) != Opcode::Fma || step->getOperand(2) != sum) {
+      return false;
+    }
+    if (!areOperands(step->getOperands().take_front(2)))
+      return false;
+  }
+  return llvm::all_of(operands, isF32);
+}
 
 namespace {
 /// How one side of a tile is shared out.
@@ -57,10 +89,18 @@ private:
   Values getGrid();
   /// Visits the (index, step) pairs of the tile that this invocation fetches.
   void forEachFetched(const Side &side, function_ref<void(Value, Value)> visit);
-  Values fetch(Value done);
-  void share(ValueRange fetched, Value buffer);
+  /// Moves the steps of a round to their buffer, while `meanwhile` runs.
+  /// `isFull` says that all of them exist.
+  void fetch(Value round, Value buffer, bool isFull,
+             function_ref<void()> meanwhile);
+  bool canCopy(const Side &side) const;
   Values multiply(ValueRange sums, Value buffer, Value step);
   Values getInits();
+  Values accumulate(bool unrolls);
+  Values accumulateUnguarded();
+  /// Raises `doubt`, if there is one, for a value that is nearer to zero than
+  /// 2^exponent and is not zero.
+  void noteTiny(ValueRange values, int exponent);
   void finish(ValueRange sums);
   void emitTile(Value group);
 
@@ -69,7 +109,7 @@ private:
   SchedBuilder b;
   Shape shape;
   std::array<Side, 2> sides;
-  Value id, lower, trips;
+  Value id, lower, trips, doubt;
   Values batch, common;
 };
 } // namespace
@@ -103,40 +143,61 @@ void GpuTiling::forEachFetched(const Side &side,
   int64_t size = side.split.getSize();
   int64_t line = side.source.runsAlongLoop ? shape.depth : size;
   for (int64_t done = 0; done < size * shape.depth; done += groupSize) {
-    Value along = b.rem(id, line), across = b.add(b.div(id, line), done / line);
+    Value along = b.remainder(id, line),
+          across = b.add(b.quotient(id, line), done / line);
     side.source.runsAlongLoop ? visit(across, along) : visit(along, across);
   }
 }
 
-Values GpuTiling::fetch(Value done) {
-  Value left = b.cast(b.min(b.sub(trips, done), shape.depth), DataType::I32);
-  Values fetched;
-  for (const Side &side : sides)
-    forEachFetched(side, [&](Value index, Value step) {
-      Value isThere = b.bitAnd(b.lt(b.cast(index, DataType::I32), side.room),
-                               b.lt(b.cast(step, DataType::I32), left));
-      auto emit = [&] {
-        return product.emitOperands(b, side.source, batch,
-                                    b.add(side.first, index),
-                                    b.add(b.add(lower, done), step));
-      };
-      llvm::append_range(
-          fetched,
-          b.createIfOr(
-              isThere, emit,
-              b.getZeros(ValueRange(side.source.operands).getTypes())));
-    });
-  return fetched;
+bool GpuTiling::canCopy(const Side &side) const {
+  return target.hasAsyncCopies() &&
+         llvm::all_of(side.source.operands, [](Value operand) {
+           return operand.getDefiningOp<sched::LoadOp>() &&
+                  getByteSize(getDataType(operand)) >= 4;
+         });
 }
 
-void GpuTiling::share(ValueRange fetched, Value buffer) {
+/// Beyond the edge the last index is repeated, and its sums are never stored.
+void GpuTiling::fetch(Value round, Value buffer, bool isFull,
+                      function_ref<void()> meanwhile) {
+  Value done = b.mul(round, shape.depth);
+  SmallVector<std::tuple<Values, Values, Value>, 8> held;
   for (const Side &side : sides)
     forEachFetched(side, [&](Value index, Value step) {
-      Value line = b.add(b.mul(buffer, shape.depth), step);
-      b.storeTuple(fetched.take_front(side.shared.size()), side.shared,
-                   b.add(b.mul(line, side.split.getPitch()), index));
-      fetched = fetched.drop_front(side.shared.size());
+      int64_t pitch = side.split.getPitch();
+      Value place = b.add(b.mul(buffer, shape.depth * pitch),
+                          b.add(b.mul(step, pitch), index));
+      auto emit = [&] {
+        Values operands = product.emitOperands(
+            b, side.source, batch,
+            b.min(b.add(side.first, index), b.sub(getExtent(side), 1)),
+            b.add(b.add(lower, done), step));
+        if (!canCopy(side))
+          return operands;
+        for (auto [operand, shared] : llvm::zip_equal(operands, side.shared)) {
+          auto load = operand.getDefiningOp<sched::LoadOp>();
+          sched::CopyOp::create(b, load.getBuffer(), load.getOffset(), shared,
+                                place, 1, getByteSize(getDataType(operand)));
+        }
+        return Values();
+      };
+      Values zeros =
+          canCopy(side)
+              ? Values()
+              : b.getZeros(ValueRange(side.source.operands).getTypes());
+      Values operands =
+          isFull ? emit()
+                 : b.createIfOr(b.lt(step, b.sub(trips, done)), emit, zeros);
+      if (!operands.empty())
+        held.emplace_back(operands, side.shared, place);
     });
+  meanwhile();
+  for (const auto &[operands, shared, place] : held) {
+    b.storeTuple(operands, shared, place);
+    noteTiny(operands, leastOperand);
+  }
+  if (canCopy(sides[0]) || canCopy(sides[1]))
+    sched::AwaitOp::create(b, 0);
   sched::BarrierOp::create(b, /*local=*/true);
 }
 
@@ -157,10 +218,17 @@ Values GpuTiling::multiply(ValueRange sums, Value buffer, Value step) {
       llvm::append_range(next,
                          product.emitStep(b, common, left, right,
                                           sums.slice(next.size(), count)));
+  if (doubt)
+    for (Value sum : next) {
+      Operation *step = sum.getDefiningOp();
+      floats::markFlushProof(step);
+      for (Value operand : step->getOperands())
+        if (getOpcode(operand.getDefiningOp()) == Opcode::Mul)
+          floats::markFlushProof(operand.getDefiningOp());
+    }
   return next;
 }
 
-/// An invocation beyond the edge repeats the last index, which it never stores.
 Values GpuTiling::getInits() {
   std::array<Values, 2> indices;
   for (auto [side, own] : llvm::zip_equal(sides, indices))
@@ -185,9 +253,9 @@ void GpuTiling::finish(ValueRange sums) {
   int64_t width = columns.split.getSize();
   int64_t size = rows.split.invocations * width;
   Values slab = b.createLocal(product.loop.getResultTypes(), size, true);
-  Value first =
-      b.add(b.mul(b.div(rows.own, rows.split.getRun()), width), columns.own);
-  Value column = b.rem(id, width);
+  Value first = b.add(b.mul(b.quotient(rows.own, rows.split.getRun()), width),
+                      columns.own);
+  Value column = b.remainder(id, width);
   for (int64_t line = 0; line < rows.split.each; ++line) {
     if (line != 0)
       sched::BarrierOp::create(b, /*local=*/true);
@@ -198,7 +266,8 @@ void GpuTiling::finish(ValueRange sums) {
     }
     sched::BarrierOp::create(b, /*local=*/true);
     b.createFor(b.index(0), b.index(size / groupSize), {}, [&](Value round) {
-      Value owner = b.add(b.div(id, width), b.mul(round, groupSize / width));
+      Value owner =
+          b.add(b.quotient(id, width), b.mul(round, groupSize / width));
       Value row =
           b.add(b.mul(owner, rows.split.getRun()), rows.split.getAhead(line));
       b.createIf(b.bitAnd(b.lt(b.cast(row, DataType::I32), rows.room),
@@ -214,6 +283,74 @@ void GpuTiling::finish(ValueRange sums) {
   }
 }
 
+Values GpuTiling::accumulate(bool unrolls) {
+  Value zero = b.index(0);
+  Values state = concat(b.index(1), getInits());
+  noteTiny(ValueRange(state).drop_front(), leastSum);
+  auto advance = [&](Value from, Value to, bool isFull) {
+    state = b.createFor(from, to, {}, state, [&](Value round, ValueRange now) {
+      Value buffer = tune("CARRY", 1) ? now[0] : b.bitAnd(round, 1);
+      Value other = tune("CARRY", 1) ? b.sub(b.index(1), buffer)
+                                     : b.bitAnd(b.add(round, 1), 1);
+      Values sums(now.drop_front());
+      fetch(b.add(round, 1), other, isFull, [&] {
+        if (isFull) {
+          for (int64_t step = 0; step < shape.depth; ++step)
+            sums = multiply(sums, buffer, b.index(step));
+          return;
+        }
+        Value steps =
+            b.min(b.sub(trips, b.mul(round, shape.depth)), shape.depth);
+        sums = b.createFor(zero, b.select(b.lt(round, 0), zero, steps), {},
+                           sums, [&](Value step, ValueRange partial) {
+                             return multiply(partial, buffer, step);
+                           });
+      });
+      return concat(other, sums);
+    });
+  };
+  // Round -1 only fetches.
+  Value done = b.index(-1);
+  unrolls &= state.size() * shape.depth * product.stepOps <= 2100;
+  if (unrolls || tune("PEEL", 0)) {
+    fetch(zero, zero, /*isFull=*/false, [] {});
+    done = state[0] = zero;
+  }
+  if (unrolls) {
+    done = b.max(b.sub(b.div(trips, shape.depth), 1), 0);
+    advance(zero, done, /*isFull=*/true);
+  }
+  advance(done, b.ceilDiv(trips, shape.depth), /*isFull=*/false);
+  return ValueRange(state).drop_front();
+}
+
+void GpuTiling::noteTiny(ValueRange values, int exponent) {
+  if (!doubt)
+    return;
+  for (Value value : values) {
+    Value doubled = b.shl(b.bitcast(value, DataType::U32), 1);
+    b.createIf(b.lt(b.sub(doubled, 1), (int64_t{exponent + 127} << 24) - 1),
+               [&] {
+                 b.update(Opcode::AtomicOr, doubt, b.index(0),
+                          b.constant(DataType::I32, 1));
+               });
+  }
+}
+
+/// A guard on each step would cost ten times the step. So the tile is summed
+/// with none, and again with them if any number was small enough to matter.
+Values GpuTiling::accumulateUnguarded() {
+  Value flag = doubt = b.createLocal(b.getI32Type(), 1, /*shared=*/true)[0];
+  b.createIf(b.eq(id, 0),
+             [&] { b.store(b.constant(DataType::I32, 0), flag, id); });
+  sched::BarrierOp::create(b, /*local=*/true);
+  Values sums = accumulate(/*unrolls=*/true);
+  doubt = nullptr;
+  return b.createIfOr(
+      b.ne(b.load(flag, b.index(0)), 0),
+      [&] { return accumulate(/*unrolls=*/false); }, sums);
+}
+
 void GpuTiling::emitTile(Value group) {
   Value zero = b.index(0);
   Values place = b.delinearize(group, getGrid());
@@ -225,9 +362,10 @@ void GpuTiling::emitTile(Value group) {
 
   // A warp is 4 by 8 invocations, so that its loads of either side are few.
   int64_t warpsAcross = shape.columns.invocations / 8;
-  Value warp = b.div(id, 32), lane = b.rem(id, 32);
-  Values seats{b.add(b.mul(b.div(warp, warpsAcross), 4), b.div(lane, 8)),
-               b.add(b.mul(b.rem(warp, warpsAcross), 8), b.rem(lane, 8))};
+  Value warp = b.quotient(id, 32), lane = b.remainder(id, 32);
+  Values seats{
+      b.add(b.mul(b.quotient(warp, warpsAcross), 4), b.quotient(lane, 8)),
+      b.add(b.mul(b.remainder(warp, warpsAcross), 8), b.remainder(lane, 8))};
   for (auto [side, tile, seat] :
        llvm::zip_equal(sides, ValueRange(place).drop_front(), seats)) {
     int64_t size = side.split.getSize();
@@ -239,34 +377,9 @@ void GpuTiling::emitTile(Value group) {
                                 2 * shape.depth * side.split.getPitch(), true);
   }
 
-  Values sums = getInits();
-  size_t count = sums.size();
-  auto multiplyInTurn = [&](ValueRange now, Value buffer, Value steps) {
-    return b.createFor(zero, steps, {}, now,
-                       [&](Value step, ValueRange partial) {
-                         return multiply(partial, buffer, step);
-                       });
-  };
-  bool unrolls =
-      target.hasNativeFloats() && count * shape.depth * product.stepOps <= 2048;
-  Value rounds = b.div(trips, shape.depth);
-  Values state = b.createFor(
-      zero, rounds, {}, concat(sums, fetch(zero)),
-      [&](Value round, ValueRange now) {
-        Value buffer = b.bitAnd(round, 1);
-        share(now.drop_front(count), buffer);
-        Values fetched = fetch(b.mul(b.add(round, 1), shape.depth));
-        Values next(now.take_front(count));
-        if (!unrolls)
-          next = multiplyInTurn(next, buffer, b.index(shape.depth));
-        for (int64_t step = 0; unrolls && step < shape.depth; ++step)
-          next = multiply(next, buffer, b.index(step));
-        return concat(next, fetched);
-      });
-  Value buffer = b.bitAnd(rounds, 1);
-  share(ValueRange(state).drop_front(count), buffer);
-  finish(multiplyInTurn(ValueRange(state).take_front(count), buffer,
-                        b.rem(trips, shape.depth)));
+  finish(canGoUnguarded(product, target)
+             ? accumulateUnguarded()
+             : accumulate(target.hasNativeFloats()));
 }
 
 void GpuTiling::launch() {
@@ -303,9 +416,10 @@ void vyre::tileOnGpu(const Product &product, const Target &target) {
       return b.bitAnd(b.gt(tiles, 95), b.gt(b.min(m, n), size / 2));
     };
   };
-  if (target.hasNativeFloats() && bytes <= 8 && product.stepOps <= 4)
-    addShape({{16, bytes <= 4 ? 8 : 4}, {16, 8}, tune("DEPTH", 8)}, fills(128));
+  if ((target.hasNativeFloats() || canGoUnguarded(product, target)) &&
+      bytes <= 8 && product.stepOps <= 4)
+    addShape({{16, bytes <= 4 ? 8 : 4}, {16, 8}, 16}, fills(128));
   addShape({{16, 4}, {16, 4}, 16}, fills(64));
-  addShape({{16, 1}, {16, 1}, 128},
+  addShape({{16, 1}, {16, 1}, 64},
            [](SchedBuilder &b, Value) { return b.boolean(true); });
 }

@@ -15,6 +15,7 @@ public:
   explicit VectorTeam(SchedBuilder &b) : Team(b) {}
 
   void synchronize(bool) override {}
+  Value getMember() override { return b.index(0); }
   void once(function_ref<void()> body) override { body(); }
   void forEach(Value count, const Elements &body) override {
     b.createLanes(count, [&](Value position) { body.get(position); });

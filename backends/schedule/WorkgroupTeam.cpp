@@ -19,6 +19,7 @@ public:
   void synchronize(bool buffers = false) override {
     sched::BarrierOp::create(b, /*local=*/!buffers);
   }
+  Value getMember() override { return id; }
   void once(function_ref<void()> body) override {
     b.createIf(b.eq(id, 0), body);
   }
@@ -33,11 +34,13 @@ public:
 
 private:
   Values reduceTile(const Tree &tree, ValueRange tile, Value count) override {
-    return reduceBlock(tree, tile, b.index(0), count, /*isPadded=*/false);
+    return getFirst(
+        reduceBlock(tree, tile, b.index(0), count, /*isPadded=*/false));
   }
   Values fetch(ValueRange own, int64_t keep, int64_t flip) override;
 
-  /// Each run of `laneCount` invocations may name a block of its own.
+  /// Each run of `laneCount` invocations may name a block of its own, and its
+  /// first gets the result.
   Values reduceBlock(const Tree &tree, ValueRange tile, Value first,
                      Value count, bool isPadded);
   /// Calls `visit` with a thread's positions among `count`, which is at most
@@ -145,7 +148,7 @@ void WorkgroupTeam::reduceBlocks(const Tree &tree, const Elements &elements,
                                  Value offset) {
   constexpr int64_t blocks = 8, chunk = blocks * blockSize;
   Values tile = createTile(tree, chunk);
-  Value block = b.div(id, laneCount);
+  Value block = b.quotient(id, laneCount);
   Value mine = b.mul(b.bitAnd(block, blocks - 1), blockSize);
   b.createFor(b.index(0), count, b.index(chunk), [&](Value start) {
     Value length = b.min(b.sub(count, start), chunk);
@@ -155,7 +158,7 @@ void WorkgroupTeam::reduceBlocks(const Tree &tree, const Elements &elements,
     b.createIf(b.bitAnd(b.eq(b.bitAnd(id, laneCount - 1), 0),
                         b.lt(b.mul(block, blockSize), length)),
                [&] {
-                 Value position = b.add(b.div(start, blockSize), block);
+                 Value position = b.add(b.quotient(start, blockSize), block);
                  b.storeTuple(total, results, b.add(offset, position));
                });
     synchronize();
@@ -186,8 +189,9 @@ Values WorkgroupTeam::scanTile(const Tree &tree, const Elements &elements,
 
   // Every invocation works out the subtrees of whole warps for itself.
   Values totals = b.createLocal(tree.getTypes(), workgroupSize / warp, true);
-  b.createIf(b.eq(b.bitAnd(id, warp - 1), warp - 1),
-             [&] { b.storeTuple(prefixes.back(), totals, b.div(id, warp)); });
+  b.createIf(b.eq(b.bitAnd(id, warp - 1), warp - 1), [&] {
+    b.storeTuple(prefixes.back(), totals, b.quotient(id, warp));
+  });
   synchronize();
   auto getSubtree = [&](Value start, int64_t warps) {
     return tree.reduce(warps, [&](int64_t each) {
@@ -196,7 +200,7 @@ Values WorkgroupTeam::scanTile(const Tree &tree, const Elements &elements,
   };
   for (int64_t warps = 1; warps * warp < workgroupSize; warps *= 2)
     prepend(isUpper(warps * warp),
-            getSubtree(b.bitAnd(b.div(id, warp), -2 * warps), warps));
+            getSubtree(b.bitAnd(b.quotient(id, warp), -2 * warps), warps));
   prepend(b.gt(first, 0),
           getCarry(getSubtree(b.index(0), workgroupSize / warp)));
 

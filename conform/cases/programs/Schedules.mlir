@@ -4,7 +4,7 @@
 //! case row-chain
 //! covers map reduce
 //! types u32 f32 f64
-//! sweep m=19 n=1|15|17|64|65|256|300
+//! sweep m=19 n=1|15|17|64|65|68|256|300
 //! sweep m=3 n=1000|4096|4097
 //! sweep limit m=1 n=65793
 // Each pass reads what the one before stored, and one lane stores for the row.
@@ -138,6 +138,7 @@ vyre.func @main(%x: !T[%m, %n], %tree: read_write !T[%n], %chain: read_write !T[
 //! with A=%i,%p|%p,%i B=%p,%j|%j,%p
 //! sweep s=1 m=1|7|55 n=5|70 k=0|19
 //! sweep s=1 m=13 n=260 k=270
+//! sweep s=1 m=20 n=20 k=130 a=[1.0e-20,3.0e-19,-2.0e-21] b=[1.0e-20,-7.0e-20] c=[0] bias=[0]
 // Every operand is square, so that either layout is within bounds.
 vyre.func @main(%a: !T[300, 300], %b: !T[300, 300], %bias: !T[%n], %k: index,
                 %c: read_write !T[%s, %m, %n]) {
