@@ -184,6 +184,8 @@ public:
   std::variant<Match, Obstacle> run();
 
 private:
+  Operation *findPlace() const;
+  bool leavesStoreBeforeLoop() const;
   std::optional<Obstacle> judgeShapes() const;
   std::optional<Obstacle> judge(const Pairing &pairing) const;
 
@@ -210,6 +212,40 @@ MapMatcher::MapMatcher(const Statement &early, const Statement &late)
       guestShape(earlyIsHost ? lateShape : earlyShape),
       conflicts(early.footprint.findConflicts(late.footprint)) {}
 
+/// A later guest goes last, and an earlier one just before it is first needed.
+Operation *MapMatcher::findPlace() const {
+  Block &body = host.op->getRegion(isa<ScanOp>(host.op) ? 2 : 0).front();
+  if (earlyIsHost)
+    return &body.back();
+  if (conflicts.empty())
+    return &body.front();
+  Operation *first = &body.back();
+  for (Value root : conflicts)
+    if (Operation *user = body.findAncestorOpInBlock(
+            *host.footprint.roots.find(root)->second.accesses.front());
+        user && user->isBeforeInBlock(first))
+      first = user;
+  return first;
+}
+
+/// A product is tiled only if it writes nothing before its contraction. A store
+/// there will vanish if the product overwrites it, or is alone in reading it.
+bool MapMatcher::leavesStoreBeforeLoop() const {
+  Operation *place = findPlace();
+  if (place->getBlock()
+          ->findAncestorOpInBlock(*host.footprint.loops.back())
+          ->isBeforeInBlock(place))
+    return false;
+  return llvm::any_of(guest.footprint.roots, [&](const auto &root) {
+    Value buffer = root.first;
+    return root.second.isWritten && !host.footprint.writes(buffer) &&
+           !(buffer.getDefiningOp<AllocOp>() &&
+             llvm::all_of(buffer.getUsers(), [&](Operation *user) {
+               return early.op->isAncestor(user) || late.op->isAncestor(user);
+             }));
+  });
+}
+
 std::optional<Obstacle> MapMatcher::judgeShapes() const {
   // The body of a scan writes nothing, so only its `then` can take a `map`.
   if (!isa<MapOp, ReduceOp>(host.op) && !(isa<ScanOp>(host.op) && earlyIsHost))
@@ -224,6 +260,8 @@ std::optional<Obstacle> MapMatcher::judgeShapes() const {
                                           : std::optional(Obstacle::Product);
     if (conflicts.empty())
       return Obstacle::Unrelated;
+    if (isa<MapOp>(host.op) && leavesStoreBeforeLoop())
+      return Obstacle::Product;
   }
   if ((hostShape != Shape::Flat || !isa<MapOp>(host.op)) &&
       !early.footprint.sharesBufferWith(late.footprint))
@@ -270,7 +308,7 @@ std::variant<Match, Obstacle> MapMatcher::run() {
   for (const Pairing &pairing : pairings) {
     std::optional<Obstacle> obstacle = judge(pairing);
     if (!obstacle)
-      return Match{pairing, earlyIsHost};
+      return Match{pairing, earlyIsHost, findPlace()};
     closest = std::max(closest, *obstacle);
   }
   return closest;

@@ -39,6 +39,8 @@ struct Match {
   /// Whether the earlier loop receives the body of the later, and not the
   /// reverse. The loop that gives up its body is a `map`, unless both fold.
   bool earlyIsHost = true;
+  /// The op of the host before which that `map`'s body goes.
+  mlir::Operation *place = nullptr;
 };
 
 /// Judges two loops of one block as if they stood side by side.

@@ -22,12 +22,11 @@ static bool isMergeable(Operation *op) {
   return isa<MapOp, ReduceOp, ScanOp, ContractOp, ForOp>(op);
 }
 
-/// Moves the body of a `map` to the start or the end of an iteration of `host`.
-static void absorbMap(Operation *host, MapOp guest, const Match &match) {
-  Region &region = host->getRegion(isa<ScanOp>(host) ? 2 : 0);
+/// Moves the body of a `map` into an iteration of the host.
+static void absorbMap(MapOp guest, const Match &match) {
+  Region &region = *match.place->getParentRegion();
   Block &body = guest.getBody().front();
-  IrBuilder builder(match.earlyIsHost ? &region.front().back()
-                                      : &region.front().front());
+  IrBuilder builder(match.place);
   builder.setLoc(guest.getLoc());
 
   Values indices(body.getNumArguments());
@@ -211,7 +210,7 @@ Operation *Merger::apply(Operation *early, Operation *late,
       FusedLoc::get({host->getLoc(), guest->getLoc()},
                     StringAttr::get(context, mergedTag), context);
   if (auto map = dyn_cast<MapOp>(guest))
-    absorbMap(host, map, merge);
+    absorbMap(map, merge);
   else
     host = joinFolds(early, late);
   host->setLoc(both);

@@ -129,3 +129,21 @@ vyre.func @normalise(%x: f32[%n], %y: read_write f32[%n]) {
     store %w, %y[%i] : f32
   }
 }
+
+// The store of `start` would stand before the contraction, and prevent its tiling.
+vyre.func @kept_start(%a: f32[%n, %n], %start: read_write f32[%n, %n], %y: write f32[%n, %n]) {
+  map (%i, %j) in (%n, %n) {
+    %v = load %a[%i, %j] : f32
+    store %v, %start[%i, %j] : f32
+  }
+  // expected-remark @below {{a contraction is faster in a kernel of its own}}
+  map (%i, %j) in (%n, %n) {
+    %first = load %start[%i, %j] : f32
+    %sum = contract sequential (%k) in (%n) init(%first : f32) {
+      %left = load %a[%i, %k] : f32
+      %right = load %a[%k, %j] : f32
+      yield %left, %right : f32, f32
+    } fused
+    store %sum, %y[%i, %j] : f32
+  }
+}

@@ -155,6 +155,27 @@ vyre.func @dense_layer(%a: f16[%m, %k], %b: f32[%k, %n], %bias: f32[%n], %y: wri
   }
 }
 
+// A producer that only the epilogue needs goes after the contraction.
+// CHECK-LABEL: @residual
+// CHECK:      map
+// CHECK-NEXT:   contract
+// CHECK:        store {{.*}}, %kept
+// CHECK:        store {{.*}}, %y
+vyre.func @residual(%a: f32[%n, %n], %kept: read_write f32[%n, %n], %y: write f32[%n, %n]) {
+  %t = alloc [%n, %n] : f32
+  map (%i, %j) in (%n, %n) {
+    %v = load %a[%i, %j] : f32
+    store %v, %kept[%i, %j] : f32
+  }
+  matmul %a, %a, %t : f32
+  map (%i, %j) in (%n, %n) {
+    %v = load %t[%i, %j] : f32
+    %w = load %kept[%i, %j] : f32
+    %sum = add %v, %w : f32
+    store %sum, %y[%i, %j] : f32
+  }
+}
+
 // CHECK-LABEL: @gated_layer
 // CHECK:      map (%{{.*}}, %{{.*}}) in (%m, %n) {
 // CHECK-NEXT:   :2 = contract sequential

@@ -3,9 +3,9 @@
 
 // CHECK:      [[S:b[0-9]+]] = allocate f32
 // CHECK:      dispatch
-// CHECK-NEXT: allocate f32
+// CHECK:      allocate f32
 // CHECK:      dispatch
-// CHECK-NEXT: release [[S]]
+// CHECK:      release [[S]]
 // CHECK:      allocate zeroed f32
 // CHECK:      remark: not fused with the 'map' of line 16, whose output it reads
 vyre.func @main(%x: f32[%n, %n], %y: write f32[%n, %n]) {
