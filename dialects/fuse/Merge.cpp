@@ -282,14 +282,14 @@ static void explainParts(Operation *op, unsigned &budget) {
       parts.getLocations().size() < 2 || budget == 0)
     return;
   --budget;
+  SmallVector<std::string> places;
+  for (mlir::Location part : parts.getLocations().drop_front())
+    if (std::string place = describe(part, parts);
+        !llvm::is_contained(places, place))
+      places.push_back(place);
   emitRemark(op->getLoc()) << "fused: this '" << lookupOp(op)->name
                            << "' also does the work of "
-                           << llvm::join(llvm::map_to_vector(
-                                             parts.getLocations().drop_front(),
-                                             [&](mlir::Location part) {
-                                               return describe(part, parts);
-                                             }),
-                                         ", ");
+                           << llvm::join(places, ", ");
 }
 
 void Merger::explain(unsigned &budget) {
