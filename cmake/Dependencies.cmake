@@ -3,7 +3,9 @@ find_package(MLIR REQUIRED CONFIG HINTS ${LLVM_DIR}/../mlir /usr/lib/llvm-22)
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
-find_package(CLI11 REQUIRED)
+if(VYRE_BUILD_TOOLS)
+  find_package(CLI11 REQUIRED)
+endif()
 
 # The shared libraries keep each tool small and its link short.
 add_library(vyre-mlir INTERFACE)

@@ -1,5 +1,4 @@
 add_subdirectory(lock)
-add_subdirectory(reference)
 add_subdirectory(outputs)
 add_subdirectory(corpus)
 add_subdirectory(cases)

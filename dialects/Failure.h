@@ -11,6 +11,8 @@ namespace vyre {
 /// `message` is the user's, and may be empty.
 Error getCheckFailure(uint32_t code, llvm::StringRef message,
                       mlir::Location location);
+Error getCheckFailure(uint32_t code, llvm::StringRef message,
+                      const Location &location);
 
 } // namespace vyre
 

@@ -3,7 +3,6 @@
 #ifndef VYRE_EXAMPLES_EXAMPLE_H
 #define VYRE_EXAMPLES_EXAMPLE_H
 
-#include <vyre/Reference.h>
 #include <vyre/vyre.h>
 
 #include <cstdio>
@@ -31,7 +30,6 @@ inline std::unique_ptr<vyre::Backend> openBackend(int argc, char **argv) {
   if (argc != 1 && !named)
     fail({vyre::ErrorCode::InvalidArgument,
           std::string("usage: ") + argv[0] + " [--backend NAME]"});
-  vyre::registerReferenceBackend();
   return must(vyre::openBackend(named ? argv[2] : "cpu"));
 }
 

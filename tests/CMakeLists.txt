@@ -21,7 +21,7 @@ find_program(VYRE_LIT NAMES lit.py lit REQUIRED
 # build/bin/vyre-lit FILE... runs some of these tests.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/vyre-lit CONTENT [[#!/bin/sh
 exec "@Python3_EXECUTABLE@" "@VYRE_LIT@" --succinct --verbose --param "build=@PROJECT_BINARY_DIR@" \
-  --param "llvm_tools=@LLVM_TOOLS_BINARY_DIR@" "$@"
+  --param "llvm_tools=@LLVM_TOOLS_BINARY_DIR@" --param "cmake=@CMAKE_COMMAND@" "$@"
 ]] @ONLY)
 file(COPY ${PROJECT_BINARY_DIR}/vyre-lit DESTINATION ${PROJECT_BINARY_DIR}/bin
   FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE)

@@ -30,6 +30,9 @@ for name in ("VK_DRIVER_FILES", "VK_ICD_FILENAMES", "XDG_RUNTIME_DIR"):
 config.substitutions.append(
     ("%status", 'sh -c \'"$@" 2>&1; s=$?; [ $s = $0 ] || { echo "exit status $s" >&2; false; }\'')
 )
+config.substitutions.append(("%build", str(build)))
+config.substitutions.append(("%cmake", parameters["cmake"]))
+config.substitutions.append(("%ctest", str(Path(parameters["cmake"]).with_name("ctest"))))
 config.substitutions.append(("%examples", str(root / "examples")))
 # The one with NumPy, which ./dev installs.
 config.substitutions.append(("%venv-python", str(root / ".cache" / "venv" / "bin" / "python")))

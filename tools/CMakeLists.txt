@@ -1,3 +1,4 @@
+vyre_add_executable(vyre-lsp MLIR FOLDERS vyre-lsp LINK vyre)
 vyre_add_executable(vyre-opt MLIR FOLDERS vyre-opt LINK vyre-backends)
 vyre_add_executable(vyre-compile MLIR FOLDERS vyre-compile LINK vyre-backends CLI11::CLI11)
 vyre_add_executable(vyre-run MLIR FOLDERS vyre-run

@@ -1,4 +1,4 @@
-vyre_add_library(vyre-cases MLIR FOLDERS . random LINK vyre-corpus vyre-ir)
+vyre_add_library(vyre-cases MLIR FOLDERS . random LINK vyre-corpus)
 
 # The tool must work on a machine that has no source tree.
 file(GLOB templates CONFIGURE_DEPENDS programs/*.mlir)

@@ -15,7 +15,7 @@ using JudgeFunction = llvm::function_ref<Judgement(const Sample &)>;
 
 /// The commands that show a fault, less the arguments.
 static std::vector<std::string> getReplayCommands(const Fault &fault,
-                                                  const std::string &backend) {
+                                                  const RunOptions &workers) {
   std::string passes;
   for (const NamedPass &pass : getNeutralPasses()) {
     passes += " --" + pass.argument;
@@ -24,11 +24,11 @@ static std::vector<std::string> getReplayCommands(const Fault &fault,
               "vyre-opt program.mlir" + passes +
                   " | vyre-run - --backend reference"};
   }
-  return {"vyre-run program.mlir --check --backend " + backend};
+  return {"vyre-run program.mlir --check " + formatBackendOptions(workers)};
 }
 
 static Status shrinkAndKeep(FuzzFailure &failure, const FuzzOptions &options,
-                            const std::string &backend, JudgeFunction judge) {
+                            const RunOptions &workers, JudgeFunction judge) {
   VYRE_LET(original, generateSample(options.seed, failure.number));
   auto stillFails = [&](const Sample &candidate) {
     std::optional<Fault> fault = judge(candidate).fault;
@@ -40,10 +40,11 @@ static Status shrinkAndKeep(FuzzFailure &failure, const FuzzOptions &options,
   };
   Sample sample = shrink(original, stillFails, options.shrinkTime);
 
-  std::string folder = llvm::formatv("{0}/{1}-{2}-{3}", options.keep, backend,
-                                     options.seed, failure.number);
+  std::string folder =
+      llvm::formatv("{0}/{1}-{2}-{3}", options.keep, workers.backend,
+                    options.seed, failure.number);
   Status written = writeReplay(folder, sample.program, sample.runs.front(),
-                               getReplayCommands(failure.fault, backend));
+                               getReplayCommands(failure.fault, workers));
   failure.replay = written ? "replay: sh " + folder + "/replay.sh"
                            : "not kept in full: " + written.error().str();
   // A .npy file has no strides, and the script makes one run.
@@ -51,8 +52,8 @@ static Status shrinkAndKeep(FuzzFailure &failure, const FuzzOptions &options,
       !llvm::all_of(sample.runs.front(), std::mem_fn(&Buffer::isDense)))
     failure.replay += llvm::formatv(
         "\nthe script has one run, on dense arguments; for all, unshrunk: "
-        "vyre-conform fuzz --backend {0} --seed {1} --first {2} --programs 1",
-        backend, options.seed, failure.number);
+        "vyre-conform fuzz {0} --seed {1} --first {2} --programs 1",
+        formatBackendOptions(workers), options.seed, failure.number);
   return {};
 }
 
@@ -80,7 +81,7 @@ public:
       summary.failures.push_back({number, *judgement.fault});
   }
 
-  Result<FuzzSummary> finish(const std::string &backend, JudgeFunction judge) {
+  Result<FuzzSummary> finish(const RunOptions &workers, JudgeFunction judge) {
     std::string lines;
     for (const auto &[number, hash] : hashes)
       lines += hash + "\n";
@@ -88,7 +89,7 @@ public:
     std::ranges::sort(summary.failures, {}, &FuzzFailure::number);
     if (!options.keep.empty())
       for (FuzzFailure &failure : summary.failures)
-        VYRE_TRY(shrinkAndKeep(failure, options, backend, judge));
+        VYRE_TRY(shrinkAndKeep(failure, options, workers, judge));
     return summary;
   }
 
@@ -109,7 +110,7 @@ Result<FuzzSummary> conform::fuzz(const Backend &backend,
     VYRE_LET(sample, generateSample(options.seed, options.first + i));
     tally.add(options.first + i, judge(sample));
   }
-  return tally.finish(backend.getName(), judge);
+  return tally.finish({.backend = backend.getName()}, judge);
 }
 
 //===----------------------------------------------------------------------===//
@@ -217,7 +218,7 @@ Result<FuzzSummary> conform::fuzzInWorkers(const RunOptions &workers,
   Tally tally(options);
   VYRE_TRY(judgeAll(workers, options, tally));
   // A new process for each candidate inherits it, and so needs no protocol.
-  return tally.finish(workers.backend, [&](const Sample &sample) {
+  return tally.finish(workers, [&](const Sample &sample) {
     WorkerPool pool(
         1, workers.timeout,
         serve(workers, [&](const std::string &) { return sample; }));

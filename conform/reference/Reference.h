@@ -8,11 +8,14 @@
 #define VYRE_CONFORM_REFERENCE_REFERENCE_H
 
 #include <vyre/Backend.h>
-#include <vyre/Reference.h>
 
 namespace vyre {
 
 class FuncOp;
+
+/// Adds the backend "reference", which supports every op. Calling it again does
+/// nothing.
+void registerReferenceBackend();
 
 /// Runs a verified function as it stands, without applying permissions, and
 /// returns its results. Uses the function's context.

@@ -48,10 +48,21 @@ Status conform::writeReplay(const std::string &folder,
   return writeFileAtomically(folder + "/replay.sh", script);
 }
 
+std::string conform::formatBackendOptions(const RunOptions &options) {
+  std::string words = "--backend " + options.backend;
+  for (const std::string &plugin : options.plugins) {
+    llvm::SmallString<128> path(plugin);
+    std::ignore = llvm::sys::fs::make_absolute(path);
+    words +=
+        " --plugin '" + llvm::join(llvm::split(path, '\''), R"('\'')") + "'";
+  }
+  return words;
+}
+
 static Status writeFolder(const std::string &folder, const Trial &trial,
                           size_t run, const RunOptions &options) {
   std::string command =
-      "vyre-run program.mlir --check --backend " + options.backend;
+      "vyre-run program.mlir --check " + formatBackendOptions(options);
   for (Permission permission : trial.permissions)
     command += " --allow " + getName(permission).str();
   VYRE_LET(arguments, run < trial.runs.size() ? trial.runs[run].makeArguments()

@@ -11,6 +11,9 @@ Status writeReplay(const std::string &folder, const std::string &program,
                    llvm::ArrayRef<Buffer> arguments,
                    llvm::ArrayRef<std::string> commands);
 
+/// The options that choose this backend in a shell command, from any folder.
+std::string formatBackendOptions(const RunOptions &options);
+
 /// Writes one run of a trial into a folder under `options.keep` that is named
 /// for the selection's first case: the program, its inputs, and `replay.sh`.
 /// Returns a line for the report, which says so if the folder was not written.

@@ -20,6 +20,8 @@ struct RunOptions {
   SuiteOptions suite = {};
   /// A registered backend; "reference" must be registered too.
   std::string backend = {};
+  /// The plugins that the caller has loaded, for a replay to load too.
+  std::vector<std::string> plugins = {};
   /// If set, opens the backend in place of the registry.
   BackendFactory open = nullptr;
   DeviceOptions device = {};

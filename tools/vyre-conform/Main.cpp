@@ -1,12 +1,14 @@
 // vyre-conform: holds a backend to the specification.
 
-#include "conform/reference/Reference.h"
+#include "ir/core/Try.h"
 #include "tools/CommandLine.h"
 #include "tools/vyre-conform/Commands.h"
 #include "tools/vyre-conform/FuzzCommand.h"
 #include "tools/vyre-conform/MutateCommand.h"
 #include "tools/vyre-conform/ProveCommand.h"
 #include "tools/vyre-conform/SpecCommands.h"
+
+#include <vyre/Plugin.h>
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -60,6 +62,11 @@ static void addSuiteOptions(CLI::App &command, SuiteOptions &options) {
 }
 
 static void addWorkerOptions(CLI::App &command, RunOptions &options) {
+  command
+      .add_option("--plugin", options.plugins,
+                  "Load the backends of a shared library")
+      ->allow_extra_args(false)
+      ->type_name("LIB");
   command.add_option("--device", options.device.ordinal,
                      "Which of the backend's devices to use");
   command.add_option("-j,--jobs", options.jobs, "Worker processes")
@@ -236,8 +243,10 @@ int main(int argc, char **argv) {
                              [&] { return proveCommand(proof); }),
                   proof);
 
-  return runTool(app, argc, argv, [&] {
-    registerReferenceBackend();
+  return runTool(app, argc, argv, [&]() -> Status {
+    // Workers are forked later, and so have these too.
+    for (const std::string &plugin : options.plugins)
+      VYRE_TRY(loadPlugin(plugin));
     Status status = action();
     llvm::outs().flush();
     return status;

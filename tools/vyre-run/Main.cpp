@@ -1,12 +1,10 @@
 // vyre-run: runs a program on one backend.
 
-#include "conform/reference/Reference.h"
 #include "tools/vyre-run/Run.h"
 
 #include <iostream>
 
 int main(int argc, char **argv) {
-  vyre::registerReferenceBackend();
   vyre::Result<vyre::run::Options> options =
       vyre::run::parseOptions(argc, argv);
   vyre::Status status =

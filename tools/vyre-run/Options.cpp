@@ -60,6 +60,10 @@ Result<Options> run::parseOptions(int argc, char **argv) {
                  llvm::join(getBackendNames(), ", ") +
                      " or auto; cpu by default")
       ->type_name("NAME");
+  app.add_option("--plugin", options.plugins,
+                 "Load the backends of a shared library")
+      ->allow_extra_args(false)
+      ->type_name("LIB");
   addPermissions(app, options.permissions);
   app.add_option("--arg", options.arguments,
                  "One for each parameter, in order or by name: FILE.npy, a "

@@ -12,6 +12,7 @@ struct Options {
   std::string program;
   CompileOptions compile;
   std::string backend = "cpu";
+  std::vector<std::string> plugins;
   DeviceOptions device;
   std::vector<Permission> permissions;
   std::vector<std::string> arguments;

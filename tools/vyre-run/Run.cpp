@@ -9,6 +9,7 @@
 #include "tools/vyre-run/Report.h"
 
 #include <vyre/Npy.h>
+#include <vyre/Plugin.h>
 
 #include <iostream>
 
@@ -86,6 +87,8 @@ static Status writeReport(const Options &options, const Report &report) {
 Status run::runCommand(const Options &options) {
   if (options.help)
     return writeFileAtomically("-", *options.help);
+  for (const std::string &plugin : options.plugins)
+    VYRE_TRY(loadPlugin(plugin));
   VYRE_LET(loaded, Program::load(options.program));
   VYRE_LET(program, loaded.allow(options.permissions));
   VYRE_LET(signature, program.getSignature(options.compile.entry));

@@ -1,6 +1,6 @@
+#include <vyre/Backend.h>
 #include <vyre/Compose.h>
 
-#include "conform/reference/Reference.h"
 #include "tests/ir/core/Expect.h"
 
 using namespace vyre;
@@ -34,7 +34,6 @@ static std::string describe(const Program &program) {
 static std::vector<Buffer> run(const Program &program,
                                const std::vector<Buffer> &arguments,
                                const char *backend = "reference") {
-  registerReferenceBackend();
   return expectValue(
       expectValue(expectValue(openBackend(backend))->compile(program, {}))
           ->run(arguments));

@@ -4,14 +4,12 @@
 #include "tests/ir/core/Expect.h"
 
 #include <vyre/Backend.h>
-#include <vyre/Reference.h>
 
 namespace vyre::test {
 
 /// The results of a program on the reference.
 inline std::vector<Buffer> run(Result<Program> program,
                                std::initializer_list<Buffer> arguments = {}) {
-  registerReferenceBackend();
   auto backend = expectValue(openBackend("reference"));
   return expectValue(
       expectValue(backend->compile(expectValue(std::move(program))))
