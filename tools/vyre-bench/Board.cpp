@@ -12,8 +12,8 @@ std::string_view bench::getName(Mode mode) {
 }
 
 std::string_view bench::getName(Outcome outcome) {
-  constexpr std::string_view names[] = {"TIMED",   "ESTIMATED", "ABSENT",
-                                        "REFUSED", "WRONG",     "FAILED"};
+  constexpr std::string_view names[] = {
+      "TIMED", "ESTIMATED", "TOO SLOW", "ABSENT", "REFUSED", "WRONG", "FAILED"};
   return names[static_cast<size_t>(outcome)];
 }
 
@@ -23,10 +23,15 @@ std::string_view bench::getName(Verdict verdict) {
 }
 
 void Entry::fail(const Error &error) {
-  outcome = error.code == ErrorCode::ResultMismatch         ? Outcome::Wrong
-            : error.code == ErrorCode::UnsupportedByBackend ? Outcome::Refused
-            : error.code == ErrorCode::NoDevice             ? Outcome::Absent
-                                                            : Outcome::Failed;
+  constexpr std::pair<ErrorCode, Outcome> outcomes[] = {
+      {ErrorCode::StepLimitExceeded, Outcome::TooSlow},
+      {ErrorCode::NoDevice, Outcome::Absent},
+      {ErrorCode::UnsupportedByBackend, Outcome::Refused},
+      {ErrorCode::ResultMismatch, Outcome::Wrong}};
+  outcome = Outcome::Failed;
+  for (auto [code, meaning] : outcomes)
+    if (error.code == code)
+      outcome = meaning;
   message = error.message;
   milliseconds.reset();
 }

@@ -22,6 +22,8 @@ enum class Outcome : uint8_t {
   Timed,
   /// Too slow to time at full size, so checked and timed at a smaller one.
   Estimated,
+  /// Too slow to time even at the smallest size.
+  TooSlow,
   Absent,
   Refused,
   Wrong,

@@ -115,7 +115,7 @@ Result<double> Measurer::time(const std::function<Status()> &run) const {
 static Result<Sizes> findAffordableSizes(const Executable &executable,
                                          const Line &line, double limit,
                                          Samples &samples) {
-  constexpr double step = 16, safeScale = 1e-4;
+  constexpr double step = 16, safeScale = 1e-4, tolerableMilliseconds = 100;
   double scale = line.scale;
   while (scale > safeScale)
     scale /= step;
@@ -125,13 +125,16 @@ static Result<Sizes> findAffordableSizes(const Executable &executable,
     std::vector<Buffer> arguments = work->getArguments();
     VYRE_LET(invocation, executable.bind(arguments));
     // The first run allocates, and another may be unlucky.
-    bool isQuick = false;
-    for (int attempt = 0; attempt < 3 && !isQuick; ++attempt) {
+    double best = INFINITY;
+    for (int attempt = 0; attempt < 3 && best * step > limit; ++attempt) {
       Stopwatch stopwatch;
       VYRE_TRY(invocation->run());
-      isQuick = stopwatch.getMilliseconds() * step <= limit;
+      best = std::min(best, stopwatch.getMilliseconds());
     }
-    if (!isQuick)
+    if (scale <= safeScale && best > std::max(limit, tolerableMilliseconds))
+      return Error{ErrorCode::StepLimitExceeded,
+                   "even the smallest size takes longer than --limit"};
+    if (best * step > limit)
       return work->sizes;
   }
   return line.sizes;

@@ -58,6 +58,9 @@ def configure(settings: Settings) -> None:
     os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", str(CACHE / "inductor"))
     # Else a pool of compilers starts in the background, during the timings.
     os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
+    if settings.device == "cuda":
+        # Else each process spends many seconds probing the host's vector instructions.
+        os.environ["TORCHINDUCTOR_VEC_ISA_OK"] = "0"
     os.environ.pop("CUDA_CACHE_DISABLE", None)
     # A peer that returns a new array should get the last one's pages again, and
     # not pay for fresh ones: vyre writes to memory that is already there.
