@@ -249,8 +249,9 @@ void PlanBuilder::addOp(Operation *op) {
                            toLocation(op->getLoc())});
       })
       .Case([&](sched::ReadOp read) {
-        add(plan::Read{get(read.getResult()), get(read.getBuffer()),
-                       static_cast<int64_t>(read.getElement())});
+        if (!read->use_empty())
+          add(plan::Read{get(read.getResult()), get(read.getBuffer()),
+                         static_cast<int64_t>(read.getElement())});
       })
       .Case([&](IfOp branch) {
         auto addBranch = [&](Region &region) {

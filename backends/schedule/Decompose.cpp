@@ -189,9 +189,11 @@ static void decompose(Operation *op, const Target &target) {
 }
 
 LogicalResult vyre::decomposeForms(ModuleOp module, const Target &target) {
-  for (Operation *form : getOutermostForms(module))
+  for (Operation *form : getOutermostForms(module)) {
     if (auto map = dyn_cast<MapOp>(form))
       splitBlockedContraction(map, target);
+    splitBlockedScatter(form, target);
+  }
   // Inner ops first, so that a region is final before it is copied.
   module.walk([&](Operation *op) { decompose(op, target); });
   return success();

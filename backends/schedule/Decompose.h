@@ -11,6 +11,8 @@ namespace vyre {
 
 /// Adds a variant that runs the blocks of a map's contraction in parallel.
 void splitBlockedContraction(MapOp map, const Target &target);
+/// The same for a `blocked` scatter, by itself or in a map.
+void splitBlockedScatter(mlir::Operation *form, const Target &target);
 void decomposeScatter(ScatterOp scatter, const Target &target);
 void decomposeTensorMatmul(mlir::Operation *matmul, const Target &target);
 
@@ -20,6 +22,20 @@ Values combineSums(SchedBuilder &b, ContractOp contract, mlir::ValueRange left,
                    mlir::ValueRange right);
 /// One block of a `blocked` contraction.
 Values sumBlock(SchedBuilder &b, ContractOp contract, mlir::Value block);
+
+/// The atomic that each destination's combiner is, if laws free the order.
+std::optional<llvm::SmallVector<Opcode>> matchAtomics(ScatterOp scatter,
+                                                      const Target &target);
+/// The box of positions that every buffer has.
+Values getCommonSizes(SchedBuilder &b, mlir::ValueRange buffers);
+using AcceptTerm =
+    llvm::function_ref<void(mlir::ValueRange position, mlir::ValueRange term)>;
+/// Evaluates a source, and calls `accept` if its position is in bounds.
+void withTerm(SchedBuilder &b, ScatterOp scatter, mlir::ValueRange source,
+              AcceptTerm accept);
+/// Combines a term into `sums[offset]`, which `present[offset]` says has one.
+void accumulate(SchedBuilder &b, ScatterOp scatter, mlir::ValueRange term,
+                mlir::ValueRange sums, mlir::Value present, mlir::Value offset);
 
 /// Checked accesses to one element of each of several buffers.
 Values loadElements(SchedBuilder &b, mlir::ValueRange buffers,

@@ -11,30 +11,16 @@ class ScatterLowering {
 public:
   explicit ScatterLowering(ScatterOp scatter);
 
-  /// The atomic that each destination's combiner is, if laws free the order.
-  std::optional<SmallVector<Opcode>> matchAtomics(const Target &target);
-
   void runAtomically(ArrayRef<Opcode> atomics);
   void runSerially();
-  void runBlocks();
+  void runBlocksInTurn();
   void runBlocksPerElement();
 
 private:
-  void runBlocksInParallel();
-  void runBlocksInTurn();
   /// Combines the tree of `count` blocks, if there are any, into an element.
   void addTree(ValueRange position, TreeStack &stack, Value count);
 
-  using Accept = function_ref<void(ValueRange position, ValueRange term)>;
-  /// Evaluates a source, and calls `accept` if its position is in bounds.
-  void withTerm(ValueRange source, Accept accept);
-  void forEachSourceOf(Value block, Accept accept);
-  /// Combines a term into `sums[offset]`, which `present[offset]` says has one.
-  void accumulate(ValueRange term, ValueRange sums, Value present,
-                  Value offset);
-  /// Finishes one element; `getBlock` says where a block's result for it is.
-  void finishElement(ValueRange position, ValueRange sums, Value present,
-                     function_ref<Value(Value block)> getBlock);
+  void forEachSourceOf(Value block, AcceptTerm accept);
   Values combine(ValueRange left, ValueRange right) {
     return getCombine(b, scatter.getCombiner())(left, right);
   }
@@ -52,34 +38,53 @@ private:
 ScatterLowering::ScatterLowering(ScatterOp scatter)
     : scatter(scatter), b(scatter), destinations(scatter.getDestinations()),
       types(getTupleTypes(scatter.getCombiner())),
-      sizes(getSizes(b, destinations[0])),
+      sizes(getCommonSizes(b, destinations)),
       total(b.getVolume(scatter.getExtents())),
-      blocks(b.ceilDiv(total, accumulationBlockSize)) {
-  for (Value other : destinations.drop_front())
+      blocks(b.ceilDiv(total, accumulationBlockSize)) {}
+
+Values vyre::getCommonSizes(SchedBuilder &b, ValueRange buffers) {
+  Values sizes = getSizes(b, buffers[0]);
+  for (Value other : buffers.drop_front())
     for (auto [axis, size] : llvm::enumerate(sizes))
       size = b.min(size, getSize(b, other, axis));
+  return sizes;
 }
 
-void ScatterLowering::withTerm(ValueRange source, Accept accept) {
+void vyre::withTerm(SchedBuilder &b, ScatterOp scatter, ValueRange source,
+                    AcceptTerm accept) {
   Values yielded = b.inlineRegion(scatter.getBody(), source);
-  ValueRange position = ValueRange(yielded).take_front(sizes.size());
+  unsigned rank = getRank(scatter.getDestinations()[0]);
+  ValueRange position = ValueRange(yielded).take_front(rank);
   Value inBounds = b.boolean(true);
-  for (Value destination : destinations)
+  for (Value destination : scatter.getDestinations())
     inBounds = b.bitAnd(inBounds, isInBounds(b, destination, position));
-  b.createIf(inBounds, [&] {
-    accept(position, ValueRange(yielded).drop_front(sizes.size()));
-  });
+  b.createIf(inBounds,
+             [&] { accept(position, ValueRange(yielded).drop_front(rank)); });
 }
 
-std::optional<SmallVector<Opcode>>
-ScatterLowering::matchAtomics(const Target &target) {
+void vyre::accumulate(SchedBuilder &b, ScatterOp scatter, ValueRange term,
+                      ValueRange sums, Value present, Value offset) {
+  Values sum = b.createIfOr(
+      b.load(present, offset),
+      [&] {
+        return getCombine(b, scatter.getCombiner())(b.loadTuple(sums, offset),
+                                                    term);
+      },
+      term);
+  b.storeTuple(sum, sums, offset);
+  b.store(b.boolean(true), present, offset);
+}
+
+std::optional<SmallVector<Opcode>> vyre::matchAtomics(ScatterOp scatter,
+                                                      const Target &target) {
   std::optional<SmallVector<Opcode>> updates =
       matchScalarOps(scatter.getCombiner());
   if (!updates || !isOrderFree(scatter.getCombiner()))
     return std::nullopt;
   SmallVector<Opcode> atomics;
-  for (auto [update, element] : llvm::zip_equal(*updates, types)) {
-    DataType type = getDataType(element);
+  for (auto [update, buffer] :
+       llvm::zip_equal(*updates, scatter.getDestinations())) {
+    DataType type = getDataType(buffer);
     if (getBitWidth(type) == 64 && !target.device.hasAtomics64)
       return std::nullopt;
     const OpInfo *atomic =
@@ -96,7 +101,7 @@ ScatterLowering::matchAtomics(const Target &target) {
 
 void ScatterLowering::runAtomically(ArrayRef<Opcode> atomics) {
   b.createMap(scatter.getExtents(), [&](ValueRange source) {
-    withTerm(source, [&](ValueRange position, ValueRange term) {
+    withTerm(b, scatter, source, [&](ValueRange position, ValueRange term) {
       for (auto [atomic, buffer, value] :
            llvm::zip_equal(atomics, destinations, term))
         b.atomic(atomic, buffer, value, position);
@@ -107,7 +112,7 @@ void ScatterLowering::runAtomically(ArrayRef<Opcode> atomics) {
 void ScatterLowering::runSerially() {
   b.createLoopNest(
       scatter.getExtents(), {}, [&](ValueRange source, ValueRange) {
-        withTerm(source, [&](ValueRange position, ValueRange term) {
+        withTerm(b, scatter, source, [&](ValueRange position, ValueRange term) {
           storeElements(b,
                         combine(loadElements(b, destinations, position), term),
                         destinations, position);
@@ -116,40 +121,12 @@ void ScatterLowering::runSerially() {
       });
 }
 
-void ScatterLowering::forEachSourceOf(Value block, Accept accept) {
+void ScatterLowering::forEachSourceOf(Value block, AcceptTerm accept) {
   Value first = b.mul(block, accumulationBlockSize);
   Value end = b.add(first, b.min(b.sub(total, first), accumulationBlockSize));
   b.createFor(first, end, {}, [&](Value source) {
-    withTerm(b.delinearize(source, scatter.getExtents()), accept);
+    withTerm(b, scatter, b.delinearize(source, scatter.getExtents()), accept);
   });
-}
-
-void ScatterLowering::accumulate(ValueRange term, ValueRange sums,
-                                 Value present, Value offset) {
-  Values sum = b.createIfOr(
-      b.load(present, offset),
-      [&] { return combine(b.loadTuple(sums, offset), term); }, term);
-  b.storeTuple(sum, sums, offset);
-  b.store(b.boolean(true), present, offset);
-}
-
-void ScatterLowering::finishElement(ValueRange position, ValueRange sums,
-                                    Value present,
-                                    function_ref<Value(Value)> getBlock) {
-  auto combineTuples = getCombine(b, scatter.getCombiner());
-  TreeStack stack(b, types, combineTuples);
-  Value count = b.createFor(
-      b.index(0), blocks, {}, b.index(0), [&](Value block, ValueRange seen) {
-        Value offset = getBlock(block);
-        return b.createIfOr(
-            b.load(present, offset),
-            [&] {
-              stack.push(seen[0], b.loadTuple(sums, offset));
-              return Values{b.add(seen[0], 1)};
-            },
-            seen);
-      })[0];
-  addTree(position, stack, count);
 }
 
 void ScatterLowering::addTree(ValueRange position, TreeStack &stack,
@@ -157,28 +134,6 @@ void ScatterLowering::addTree(ValueRange position, TreeStack &stack,
   b.createIf(b.gt(count, 0), [&] {
     Values old = loadElements(b, destinations, position);
     storeElements(b, combine(old, stack.fold(count)), destinations, position);
-  });
-}
-
-/// Each block accumulates into a copy of the destinations of its own.
-void ScatterLowering::runBlocksInParallel() {
-  Value volume = b.getVolume(sizes);
-  Value count = b.getVolume({blocks, volume});
-  Values sums = b.createScratch(types, count);
-  Value present = AllocOp::create(b, BufferType::get(b.getI1Type(), 1), count);
-  auto getOffset = [&](Value block, ValueRange position) {
-    return b.add(b.mul(block, volume), b.linearize(position, sizes));
-  };
-
-  b.createMap(blocks, [&](ValueRange block) {
-    forEachSourceOf(block[0], [&](ValueRange position, ValueRange term) {
-      accumulate(term, sums, present, getOffset(block[0], position));
-    });
-  });
-  b.createMap(volume, [&](ValueRange element) {
-    Values position = b.delinearize(element[0], sizes);
-    finishElement(position, sums, present,
-                  [&](Value block) { return getOffset(block, position); });
   });
 }
 
@@ -210,7 +165,7 @@ void ScatterLowering::runBlocksInTurn() {
       b.store(element, touched, longer);
       b.store(b.select(b.load(present, element), length, longer), touched,
               zero);
-      accumulate(term, sums, present, element);
+      accumulate(b, scatter, term, sums, present, element);
     });
     b.createFor(zero, b.load(touched, zero), {}, [&](Value entry) {
       Value element = b.load(touched, b.add(entry, 1));
@@ -227,21 +182,6 @@ void ScatterLowering::runBlocksInTurn() {
   });
 }
 
-/// A copy for each block suits few destinations, and is quadratic with many.
-void ScatterLowering::runBlocks() {
-  Value copies = b.getVolume({blocks, b.getVolume(sizes)});
-  b.createIf(
-      b.gt(b.div(copies, 16), b.max(total, 1 << 18)),
-      [&] {
-        runBlocksInTurn();
-        return Values();
-      },
-      [&] {
-        runBlocksInParallel();
-        return Values();
-      });
-}
-
 /// A kernel cannot allocate by size, so each element rereads every source. With
 /// no element the sources are still read once, since they may fail a check.
 void ScatterLowering::runBlocksPerElement() {
@@ -249,22 +189,30 @@ void ScatterLowering::runBlocksPerElement() {
   Value present = b.createLocal(b.getI1Type(), 1)[0];
   Value zero = b.index(0);
   b.createFor(zero, b.max(b.getVolume(sizes), 1), {}, [&](Value element) {
-    finishElement(
-        b.delinearize(element, sizes), sums, present, [&](Value block) {
+    auto combineTuples = getCombine(b, scatter.getCombiner());
+    TreeStack stack(b, types, combineTuples);
+    Values count =
+        b.createFor(zero, blocks, {}, zero, [&](Value block, ValueRange seen) {
           b.store(b.boolean(false), present, zero);
           forEachSourceOf(block, [&](ValueRange position, ValueRange term) {
-            b.createIf(b.eq(b.linearize(position, sizes), element),
-                       [&] { accumulate(term, sums, present, zero); });
+            b.createIf(b.eq(b.linearize(position, sizes), element), [&] {
+              accumulate(b, scatter, term, sums, present, zero);
+            });
           });
-          return zero;
+          auto push = [&] {
+            stack.push(seen[0], b.loadTuple(sums, zero));
+            return Values{b.add(seen[0], 1)};
+          };
+          return b.createIfOr(b.load(present, zero), push, seen);
         });
+    addTree(b.delinearize(element, sizes), stack, count[0]);
   });
 }
 
 void vyre::decomposeScatter(ScatterOp scatter, const Target &target) {
   ScatterLowering lowering(scatter);
   bool outermost = isOutermost(scatter);
-  std::optional<SmallVector<Opcode>> atomics = lowering.matchAtomics(target);
+  std::optional<SmallVector<Opcode>> atomics = matchAtomics(scatter, target);
   if (atomics && outermost) {
     lowering.runAtomically(*atomics);
   } else if (atomics || scatter.getOrder() == Order::Sequential) {
@@ -273,7 +221,7 @@ void vyre::decomposeScatter(ScatterOp scatter, const Target &target) {
                                    "two sources may name one element");
     lowering.runSerially();
   } else if (outermost) {
-    lowering.runBlocks();
+    lowering.runBlocksInTurn();
   } else {
     lowering.runBlocksPerElement();
   }

@@ -1,6 +1,7 @@
 #include "backends/schedule/Host.h"
 #include "backends/schedule/Schedule.h"
 #include "dialects/Sizes.h"
+#include "dialects/analysis/Dependents.h"
 
 using namespace mlir;
 using namespace vyre;
@@ -72,6 +73,7 @@ public:
 private:
   void gather(Block &block);
   void markNeeded(Operation *user);
+  void passThroughCells(Operation *control);
   void launch(ArrayRef<Operation *> ops, Operation *before);
 
   FuncOp function;
@@ -126,10 +128,40 @@ void SerialGatherer::launch(ArrayRef<Operation *> ops, Operation *before) {
   lowerPrivateAllocs(serial);
 }
 
+/// The host has no use for a float, and would wait for a kernel just to hand it
+/// to the next.
+void SerialGatherer::passThroughCells(Operation *control) {
+  SmallVector<Operation *> senders{control};
+  for (Region &region : control->getRegions())
+    senders.push_back(region.front().getTerminator());
+  llvm::DenseMap<Value, int64_t> cellOf;
+  for (Operation *sender : senders)
+    for (OpOperand &operand : sender->getOpOperands()) {
+      SmallVector<Value, 2> targets = getFlowTargets(operand);
+      DataType type = getDataType(operand.get());
+      if (targets.empty() || !isFloat(type))
+        continue;
+      auto [cell, isNew] = cellOf.try_emplace(targets[0], cellCount);
+      cellCount += isNew;
+      SchedBuilder b(sender);
+      b.store(b.toWord(operand.get()), cells, b.index(cell->second));
+      operand.set(b.constant(type, 0));
+      for (Value target : isNew ? targets : SmallVector<Value, 2>()) {
+        b.setInsertionPointAfterValue(target);
+        target.replaceAllUsesWith(
+            sched::ReadOp::create(b, target.getType(), cells, cell->second));
+      }
+    }
+}
+
 void SerialGatherer::gather(Block &block) {
-  for (Operation &op : block)
-    if (isStructural(&op))
-      markNeeded(&op);
+  for (Operation &op : block) {
+    if (!isStructural(&op))
+      continue;
+    if (isControlFlow(&op))
+      passThroughCells(&op);
+    markNeeded(&op);
+  }
 
   llvm::SetVector<Operation *> open;
   auto isOpen = [&](Value value) {
@@ -139,7 +171,8 @@ void SerialGatherer::gather(Block &block) {
     return isOpen(value) || value.getDefiningOp<sched::ReadOp>();
   };
   for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block))) {
-    if (isa<ConstOp, DimOp, sched::StrideOp, sched::AddressOp, ArrayOp>(op))
+    if (isa<ConstOp, DimOp, sched::StrideOp, sched::AddressOp, sched::ReadOp,
+            ArrayOp>(op))
       continue;
     if (auto local = dyn_cast<sched::LocalOp>(op)) {
       // Several kernels may share it here.

@@ -88,9 +88,30 @@ static void sweepOnCpu(SchedBuilder &b, const Accumulation &sums,
       });
 }
 
+/// Whether the body does so little beside gathering that it is faster an
+/// iteration at a time. A gather costs each lane about as much as eight scalar
+/// ops, and any other vector op costs all lanes about two.
+static bool isBetterScalar(Region &body, const Strides &lanes,
+                           const Target &target) {
+  uint64_t scalar = 0, vector = 0;
+  body.walk([&](Operation *op) {
+    if (isa<YieldOp, ConstOp>(op))
+      return;
+    uint64_t frequency = guessFrequency(op, body.getParentOp());
+    std::optional<FlatAccess> access = FlatAccess::match(op);
+    std::optional<int64_t> stride = access ? lanes.get(access->offset) : 0;
+    bool isSlow = getOpcode(op) == Opcode::Div || getOpcode(op) == Opcode::Sqrt;
+    scalar += frequency * target.lanes * (isSlow ? 12 : 1);
+    vector += frequency * (stride >= 0 && stride <= 2 ? 2 : 8 * target.lanes);
+  });
+  return scalar < vector;
+}
+
 unsigned vyre::chooseVectorWidth(Region &body, const Target &target) {
-  // A loop whose trips differ wastes more lanes the more there are.
   Strides lanes(body.getArguments().back());
+  if (isBetterScalar(body, lanes, target))
+    return 1;
+  // A loop whose trips differ wastes more lanes the more there are.
   bool isUniform = true, isLatent = false;
   body.walk([&](Operation *op) {
     auto loop = dyn_cast<ForOp>(op);
@@ -110,7 +131,7 @@ unsigned vyre::chooseVectorWidth(Region &body, const Target &target) {
 
 static void scheduleOnCpu(SchedBuilder &b, MapOp map, const Target &target) {
   unsigned width = chooseVectorWidth(map.getBody(), target);
-  Value piece = b.index(hasLoop(map.getBody()) ? width : 4096);
+  Value piece = b.index(hasLoop(map.getBody()) ? std::max(width, 4U) : 4096);
   launchPieces(b, map, piece, [&](ValueRange outer, Value first, Value count) {
     b.createLanes(count, [&](Value lane) {
        b.inlineRegion(map.getBody(), concat(outer, b.add(first, lane)));

@@ -222,9 +222,23 @@ static void scheduleAnyRows(MapOp map, const Target &target) {
 bool vyre::scheduleRows(MapOp map, const Target &target) {
   RowPlan plan(map, target);
   if (plan.forms.empty() || !plan.isPossible ||
-      !Team::fits(target, plan.sharedBytes) ||
-      plan.cost > chooseLaneAxis(map).cost)
+      !Team::fits(target, plan.sharedBytes))
     return false;
+  if (plan.cost > chooseLaneAxis(map).cost) {
+    if (!target.isGpu || isRare(map))
+      return false;
+    // An invocation a row would access memory better, but a few long rows would
+    // leave most of the device idle.
+    SchedBuilder b(map);
+    Value work = HostRanges(map).estimateWork(map.getBody());
+    Value suits =
+        b.bitAnd(b.lt(b.getVolume(map.getExtents()), 8192), b.gt(work, 255));
+    addVariant(map, suits, [&] {
+      b.setInsertionPoint(map);
+      scheduleAnyRows(cast<MapOp>(b.clone(*map)), target);
+    });
+    return false;
+  }
   if (!isRare(map))
     keepShortRowsOnChip(map, target);
   scheduleAnyRows(map, target);

@@ -292,3 +292,52 @@ vyre.func @main(%x: read_write !T[%n]) {
     store %prefix, %x[%i] : !T
   }
 }
+
+//! case sums-by-cluster
+//! covers scatter
+//! types u32 f32
+//! sweep n=0|5|1025|5000 k=7 d=3|19 keys=~-1..7
+//! sweep n=5000 k=2000 d=2 keys=~0..2000
+//! sweep n=270000 k=2 d=1 keys=~0..1
+// Blocks that have no term for an element take no part in its tree.
+vyre.func @main(%keys: i16[%n], %x: !T[%n, %d], %sums: read_write !T[%k, %d]) {
+  %columns = transpose %sums axes [1, 0] : !T[?, ?]
+  map (%j) in (%d) {
+    %column = pick %columns[%j] : !T[?, ?]
+    scatter blocked (%i) in (%n) into(%column : !T[?]) {
+      %narrow = load %keys[%i] : i16
+      %key = cast %narrow : i16 to index
+      %v = load %x[%i, %j] : !T
+      yield %key, %v : index, !T
+    } combine (%a, %b) {
+      %s = call @mix(%a, %b) : (!T, !T) -> !T
+      yield %s : !T
+    }
+  }
+}
+
+//! case floats-round-a-loop-of-forms
+//! covers for if
+//! types f32 bf16
+//! run n=5 steps=0|1|4
+// The two change places each trip.
+vyre.func @main(%x: read_write !T[%n], %p: !T, %q: !T, %steps: index) -> (!T, !T) {
+  %c0 = const 0 : index
+  %c1 = const 1 : index
+  %r:2 = for %step = %c0 to %steps carry(%first = %p : !T, %second = %q : !T) {
+    %is_odd = eq %step, %c1 : index
+    %next = if %is_odd -> !T {
+      %square = dot %x, %x : !T
+      yield %square : !T
+    } else {
+      yield %first : !T
+    }
+    map (%i) in (%n) {
+      %v = load %x[%i] : !T
+      %w = fma %v, %first, %second : !T
+      store %w, %x[%i] : !T
+    }
+    yield %second, %next : !T, !T
+  }
+  return %r#0, %r#1 : !T, !T
+}

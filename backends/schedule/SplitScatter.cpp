@@ -1,0 +1,181 @@
+// A `blocked` scatter into few elements runs its blocks in parallel, each into
+// a copy of the destinations. Then each element lists the blocks that had a
+// term for it, and takes their tree. A `map` round the scatter, as over the
+// columns of k-means' sums, adds its axes to the copies, so that lanes run
+// along them.
+
+#include "backends/schedule/Decompose.h"
+#include "backends/schedule/Schedule.h"
+#include "dialects/Sizes.h"
+
+using namespace mlir;
+using namespace vyre;
+
+namespace {
+class ScatterSplitter {
+public:
+  /// `whole` is the scatter, or a map whose body ends with it.
+  ScatterSplitter(Operation *whole, ScatterOp scatter)
+      : whole(whole), scatter(scatter), b(whole),
+        types(getTupleTypes(scatter.getCombiner())) {
+    if (whole != scatter)
+      outer = getExtents(whole);
+  }
+  void run(const Target &target);
+
+private:
+  Value hoist(Value value, unsigned depth = 8);
+  /// Runs `use` on a copy of the scatter, at some indices of the map.
+  void withScatter(ValueRange indices, function_ref<void(ScatterOp)> use);
+  void sumBlocks();
+  void sumElements();
+
+  Operation *whole;
+  ScatterOp scatter;
+  SchedBuilder b;
+  SmallVector<Type> types;
+  Values outer, sizes, sources;
+  /// The copies, by block and then by element.
+  Values sums;
+  Value present, blocks, volume, count;
+};
+} // namespace
+
+/// The same value from before `whole`, or null.
+Value ScatterSplitter::hoist(Value value, unsigned depth) {
+  if (!whole->isAncestor(value.getParentRegion()->getParentOp()))
+    return value;
+  Operation *op = value.getDefiningOp();
+  if (!op || depth == 0 || op->getNumRegions() != 0 || !isMemoryEffectFree(op))
+    return nullptr;
+  IRMapping operands;
+  for (Value operand : op->getOperands()) {
+    Value earlier = hoist(operand, depth - 1);
+    if (!earlier)
+      return nullptr;
+    operands.map(operand, earlier);
+  }
+  return b.clone(*op, operands)->getResult(0);
+}
+
+void ScatterSplitter::withScatter(ValueRange indices,
+                                  function_ref<void(ScatterOp)> use) {
+  if (whole == scatter)
+    return use(scatter);
+  b.inlineRegion(whole->getRegion(0), indices);
+  auto copy = cast<ScatterOp>(b.getInsertionBlock()->back());
+  use(copy);
+  copy.erase();
+}
+
+void ScatterSplitter::sumBlocks() {
+  b.createMap(concat(blocks, outer), [&](ValueRange at) {
+    withScatter(at.drop_front(), [&](ScatterOp copy) {
+      Value first = b.mul(at[0], accumulationBlockSize);
+      Value end =
+          b.min(b.add(first, accumulationBlockSize), b.getVolume(sources));
+      b.createFor(first, end, {}, [&](Value source) {
+        withTerm(b, copy, b.delinearize(source, sources),
+                 [&](ValueRange position, ValueRange term) {
+                   Value element = b.linearize(
+                       concat(position, at.drop_front()), concat(sizes, outer));
+                   accumulate(b, copy, term, sums, present,
+                              b.add(b.mul(at[0], volume), element));
+                 });
+      });
+    });
+  });
+}
+
+void ScatterSplitter::sumElements() {
+  Values listed = b.createScratch(types, count);
+  Values box = concat(sizes, outer);
+  b.createMap(box, [&](ValueRange at) {
+    Value element = b.linearize(at, box);
+    Value list = b.mul(element, blocks);
+    auto getPlace = [&](Value block) {
+      return b.add(b.mul(block, volume), element);
+    };
+    SmallVector<Type> counts(2, b.getIndexType());
+    auto fillCounter = [&](Operation *form) {
+      b.fillRegion(form->getRegion(0), counts[0], [&](ValueRange block) {
+        return Values{
+            b.cast(b.load(present, getPlace(block[0])), DataType::Index)};
+      });
+      b.fillRegion(form->getRegion(1), counts, [&](ValueRange both) {
+        return Values{b.add(both[0], both[1])};
+      });
+    };
+    auto length =
+        ReduceOp::create(b, counts[0], Order::Halving, blocks, b.index(0));
+    fillCounter(length);
+    auto ranks = ScanOp::create(b, blocks);
+    fillCounter(ranks);
+    b.fillRegion(ranks.getConsumer(), counts, [&](ValueRange ranked) {
+      Value place = getPlace(ranked[0]);
+      b.createIf(b.load(present, place), [&] {
+        b.storeTuple(b.loadTuple(sums, place), listed,
+                     b.add(list, b.sub(ranked[1], 1)));
+      });
+      return Values();
+    });
+
+    b.createIf(b.gt(length.getResult(0), 0), [&] {
+      withScatter(at.drop_front(sizes.size()), [&](ScatterOp copy) {
+        ValueRange position = at.take_front(sizes.size());
+        auto tree =
+            ReduceOp::create(b, types, Order::Adjacent, length.getResult(0),
+                             loadElements(b, copy.getDestinations(), position));
+        b.fillRegion(tree.getBody(), counts[0], [&](ValueRange rank) {
+          return b.loadTuple(listed, b.add(list, rank[0]));
+        });
+        IRMapping mapping;
+        copy.getCombiner().cloneInto(&tree.getCombiner(), mapping);
+        storeElements(b, tree.getResults(), copy.getDestinations(), position);
+      });
+    });
+  });
+}
+
+void ScatterSplitter::run(const Target &target) {
+  SchedBuilder inside(scatter);
+  sizes = getCommonSizes(inside, scatter.getDestinations());
+  sources = scatter.getExtents();
+  for (Value &size : llvm::concat<Value>(sizes, sources))
+    if (size = hoist(size); !size)
+      return;
+
+  Value total = b.getVolume(sources);
+  blocks = b.ceilDiv(total, accumulationBlockSize);
+  volume = b.getVolume(concat(sizes, outer));
+  count = b.getVolume({blocks, volume});
+  // With many elements the copies would be quadratic.
+  Value limit = b.max(b.getVolume(concat(total, outer)), 1 << 18);
+  auto most = static_cast<int64_t>(
+      std::min<uint64_t>(target.device.maxBufferBytes - 1, INT64_MAX));
+  Value suits = b.bitAnd(b.lt(b.div(count, 16), limit), b.lt(count, most / 8));
+  addVariant(whole, suits, [&] {
+    b.setInsertionPoint(whole);
+    sums = b.createScratch(types, count);
+    present = AllocOp::create(b, BufferType::get(b.getI1Type(), 1), count);
+    sumBlocks();
+    sumElements();
+  });
+  markRare(whole);
+}
+
+void vyre::splitBlockedScatter(Operation *form, const Target &target) {
+  Operation *last = form;
+  if (auto map = dyn_cast<MapOp>(form)) {
+    last = map.getBody().front().back().getPrevNode();
+    // The rest of the body is run again for each block and each element.
+    for (Operation *op = last ? last->getPrevNode() : nullptr; op;
+         op = op->getPrevNode())
+      if (!isMemoryEffectFree(op))
+        return;
+  }
+  auto scatter = dyn_cast_or_null<ScatterOp>(last);
+  if (scatter && scatter.getOrder() == Order::Blocked &&
+      (last != form || !matchAtomics(scatter, target)))
+    ScatterSplitter(form, scatter).run(target);
+}
