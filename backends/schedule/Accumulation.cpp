@@ -7,19 +7,14 @@
 using namespace mlir;
 using namespace vyre;
 
-static bool onlyReads(Operation *op) {
+bool vyre::onlyReads(Operation *op) {
   return !containsOp(op, [](Operation *nested) {
     return isa<sched::StoreOp, sched::AtomicOp, sched::LocalOp, AllocOp>(
         nested);
   });
 }
 
-static bool isLoopOrForm(Operation *op) {
-  return isa<ForOp, WhileOp>(op) || isParallelForm(op);
-}
-
-/// An op's operands, and what its regions use from outside.
-static Values getInputs(Operation *op) {
+Values vyre::getInputs(Operation *op) {
   llvm::SetVector<Value> inputs(op->operand_begin(), op->operand_end());
   getUsedValuesDefinedAbove(op->getRegions(), inputs);
   return Values(inputs.getArrayRef());

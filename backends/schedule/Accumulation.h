@@ -66,6 +66,14 @@ struct Product : Accumulation {
   unsigned stepOps = 0;
 };
 
+/// Whether an op, with its regions, neither writes nor allocates.
+bool onlyReads(mlir::Operation *op);
+/// An op's operands, and what its regions use from outside.
+Values getInputs(mlir::Operation *op);
+
+/// Adds a variant if a map holds a product in a deeper loop.
+void exposeProducts(MapOp map, const Target &target);
+
 /// These add variants for the sizes that suit them, and leave the map as the
 /// last one.
 void tileOnCpu(const Product &product, const Target &target);

@@ -1,6 +1,7 @@
 #include "backends/schedule/Ranges.h"
 
 #include "backends/schedule/Host.h"
+#include "backends/schedule/Schedule.h"
 #include "dialects/Sizes.h"
 
 using namespace mlir;
@@ -197,7 +198,7 @@ Value HostRanges::estimateWork(Region &region) {
   Value work = b.index(1);
   region.walk<WalkOrder::PreOrder>([&](Operation *op) {
     ++ops;
-    if (!isa<ForOp, WhileOp>(op) && !isParallelForm(op))
+    if (!isLoopOrForm(op))
       return WalkResult::advance();
     Region &body = op->getRegion(isa<WhileOp>(op));
     Value inner = estimateWork(body);

@@ -5,11 +5,13 @@
 using namespace mlir;
 using namespace vyre;
 
+bool vyre::isLoopOrForm(Operation *op) {
+  return isa<ForOp, WhileOp>(op) || isParallelForm(op);
+}
+
 bool vyre::hasLoop(Region &region) {
   return llvm::any_of(region.front(), [](Operation &op) {
-    return containsOp(&op, [](Operation *nested) {
-      return isa<ForOp, WhileOp>(nested) || isParallelForm(nested);
-    });
+    return containsOp(&op, isLoopOrForm);
   });
 }
 

@@ -87,6 +87,7 @@ void moveAxisLast(MapOp map, unsigned axis);
 int64_t getStaticCount(llvm::ArrayRef<int64_t> sizes);
 std::optional<int64_t> getStaticCount(AllocOp alloc);
 
+bool isLoopOrForm(mlir::Operation *op);
 /// A form counts as a loop.
 bool hasLoop(mlir::Region &region);
 unsigned countOps(mlir::Region &region);

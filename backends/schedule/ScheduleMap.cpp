@@ -212,6 +212,7 @@ void vyre::moveAxisLast(MapOp map, unsigned axis) {
 }
 
 void vyre::scheduleMap(MapOp map, const Target &target) {
+  exposeProducts(map, target);
   if (scheduleRows(map, target) || privatizeAtomics(map, target))
     return;
   std::optional<Accumulation> sums;

@@ -74,9 +74,8 @@ private:
 
 static bool isStraight(Operation *op) {
   return !containsOp(op, [](Operation *nested) {
-    return isa<ForOp, WhileOp, AllocOp, sched::LocalOp, sched::AtomicOp>(
-               nested) ||
-           isParallelForm(nested);
+    return isa<AllocOp, sched::LocalOp, sched::AtomicOp>(nested) ||
+           isLoopOrForm(nested);
   });
 }
 

@@ -341,3 +341,52 @@ vyre.func @main(%x: read_write !T[%n], %p: !T, %q: !T, %steps: index) -> (!T, !T
   }
   return %r#0, %r#1 : !T, !T
 }
+
+//! case causal-scores
+//! covers map contract
+//! types f32
+//! sweep heads=2 n=1|5|70 d=0|9
+// The other half of each square keeps its bytes.
+vyre.func @main(%q: !T[%n, %heads, %d], %k: !T[%n, %d], %scores: read_write !T[%heads, %n, %n]) {
+  %zero = const 0 : !T
+  %c1 = const 1 : index
+  map (%h, %i) in (%heads, %n) {
+    %seen = add %i, %c1 : index
+    map (%j) in (%seen) {
+      %sum = contract sequential (%e) in (%d) init(%zero : !T) {
+        %x = load %q[%i, %h, %e] : !T
+        %y = load %k[%j, %e] : !T
+        yield %x, %y : !T, !T
+      } fused
+      store %sum, %scores[%h, %i, %j] : !T
+    }
+  }
+}
+
+//! case nearest-neighbour
+//! covers map for
+//! types f32 i32
+//! sweep n=1|300 k=0|2|7 d=5
+//! sweep n=1100 k=300 d=1
+vyre.func @main(%points: !T[%n, %d], %centres: !T[%k, %d], %nearest: write index[%n]) {
+  %c0 = const 0 : index
+  %zero = const 0 : !T
+  %far = const 1000000 : !T
+  map (%p) in (%n) {
+    %best:2 = for %c = %c0 to %k carry(%least = %far : !T, %at = %k : index) {
+      %distance = for %j = %c0 to %d carry(%sum = %zero : !T) {
+        %x = load %points[%p, %j] : !T
+        %y = load %centres[%c, %j] : !T
+        %apart = sub %x, %y : !T
+        %square = mul %apart, %apart : !T
+        %next = add %sum, %square : !T
+        yield %next : !T
+      }
+      %closer = lt %distance, %least : !T
+      %next_least = select %closer, %distance, %least : !T
+      %next_at = select %closer, %c, %at : index
+      yield %next_least, %next_at : !T, index
+    }
+    store %best#1, %nearest[%p] : index
+  }
+}
