@@ -14,7 +14,7 @@ bool vyre::onlyReads(Operation *op) {
   });
 }
 
-Values vyre::getInputs(Operation *op) {
+Values vyre::getUsedValues(Operation *op) {
   llvm::SetVector<Value> inputs(op->operand_begin(), op->operand_end());
   getUsedValuesDefinedAbove(op->getRegions(), inputs);
   return Values(inputs.getArrayRef());
@@ -24,7 +24,7 @@ Values vyre::getInputs(Operation *op) {
 static ForOp join(ForOp first, ForOp second) {
   llvm::DenseSet<Value> later = getVarying(first.getResults());
   auto isLater = [&](Operation *op) {
-    return llvm::any_of(getInputs(op),
+    return llvm::any_of(getUsedValues(op),
                         [&](Value x) { return later.contains(x); });
   };
   auto between = llvm::to_vector(llvm::make_pointer_range(llvm::make_range(
@@ -86,7 +86,7 @@ Values Accumulation::emit(SchedBuilder &b, ValueRange values,
     Operation *op = value.getDefiningOp();
     if (mapping.contains(value) || !op || !map->isProperAncestor(op))
       return;
-    for (Value input : getInputs(op))
+    for (Value input : getUsedValues(op))
       self(self, input);
     b.clone(*op, mapping);
   };
@@ -120,7 +120,7 @@ static uint64_t getLoadCost(const Accumulation &whole, ValueRange values,
     Operation *op = needed[next].getDefiningOp();
     if (!op || !whole.loop->isProperAncestor(op))
       continue;
-    needed.insert_range(getInputs(op));
+    needed.insert_range(getUsedValues(op));
     for (const FlatAccess &access : FlatAccess::collect(op))
       cost += strides.getCost(access);
   }
@@ -151,7 +151,7 @@ static std::optional<Product> matchSides(const Accumulation &whole,
       if (!FlatAccess::collect(op).empty())
         return std::nullopt;
       op->walk([&](Operation *) { ++product.stepOps; });
-      needed.insert_range(getInputs(op));
+      needed.insert_range(getUsedValues(op));
     } else if (columns.varies(value)) {
       product.right.operands.push_back(value);
     } else if (rows.varies(value) || steps.varies(value)) {

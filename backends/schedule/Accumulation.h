@@ -69,7 +69,7 @@ struct Product : Accumulation {
 /// Whether an op, with its regions, neither writes nor allocates.
 bool onlyReads(mlir::Operation *op);
 /// An op's operands, and what its regions use from outside.
-Values getInputs(mlir::Operation *op);
+Values getUsedValues(mlir::Operation *op);
 
 /// Adds a variant if a map holds a product in a deeper loop.
 void exposeProducts(MapOp map, const Target &target);

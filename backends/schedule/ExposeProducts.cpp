@@ -85,7 +85,7 @@ static void splitOffSums(MapOp map, ForOp search, const Target &target) {
   HostRanges ranges(map);
   std::optional<HostRanges::Range> range = ranges.get(search.getUpper());
   if (!range || range->low != range->high ||
-      llvm::any_of(getInputs(loop),
+      llvm::any_of(getUsedValues(loop),
                    [&](Value input) { return found.contains(input); }))
     return;
 
