@@ -8,6 +8,7 @@
 #include "dialects/SourceLibrary.h"
 #include "dialects/analysis/Accesses.h"
 #include "dialects/transforms/Passes.h"
+#include "dialects/transforms/Tags.h"
 
 using namespace mlir;
 using namespace vyre;
@@ -66,6 +67,8 @@ static SmallVector<CallOp> copyBody(Operation *op, FuncOp callee,
     copy->walk([&](Operation *nested) {
       if (isBuiltIn)
         nested->setLoc(op->getLoc());
+      if (isBuiltIn && isa<ForOp, WhileOp>(nested))
+        setTag(nested, Tag::Settled);
       if (auto call = dyn_cast<CallOp>(nested))
         calls.push_back(call);
     });

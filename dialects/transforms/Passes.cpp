@@ -1,6 +1,7 @@
 #include "dialects/transforms/Passes.h"
 
 #include "dialects/fuse/Fuse.h"
+#include "dialects/lift/Lift.h"
 
 using namespace mlir;
 using namespace vyre;
@@ -42,6 +43,7 @@ std::vector<NamedPass> vyre::getNeutralPasses() {
        applyPermissions},
       {"vyre-inline", "Inline calls and expand compositions", inlineCalls},
       {"vyre-simplify", "Fold, rewrite, share and erase values", simplify},
+      {"vyre-lift", "Find the parallel forms in loops", liftLoops},
       {"vyre-fuse", "Merge loops, and remove their temporaries", fuseForms},
   };
 }

@@ -5,8 +5,7 @@
 
 namespace vyre {
 
-/// Turns each float accumulation loop into a `reduce halving`, exactly as
-/// `spec/permissions.md` says.
+/// Gives each float sum the order that `spec/permissions.md` says.
 void reassociate(mlir::ModuleOp module);
 
 } // namespace vyre

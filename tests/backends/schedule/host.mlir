@@ -5,13 +5,13 @@
 // RUN: FileCheck %s --check-prefix=FIVE < %t.json
 // STEPS: loop
 // STEPS: dispatch
-// FIVE: "dispatches": 5
+// FIVE: "dispatches": 10
 vyre.func @steps(%count: index, %x: read_write index[%n]) {
   %zero = const 0 : index
   for %t = %zero to %count {
+    %first = load %x[%zero] : index
     map (%i) in (%n) {
-      %v = load %x[%i] : index
-      %w = add %v, %t : index
+      %w = add %first, %t : index
       store %w, %x[%i] : index
     }
   }

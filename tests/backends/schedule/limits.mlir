@@ -14,13 +14,16 @@ vyre.func @huge(%n: index) -> index {
 // RUN: vyre-run %s --entry serial --arg zeros:50 --report %t.json
 // RUN: FileCheck %s --check-prefix=SERIAL < %t.json
 // SERIAL: "dispatches": 1
-vyre.func @serial(%x: bool[%n]) {
+vyre.func @serial(%x: read_write bool[%n]) {
   %zero = const 0 : index
+  %two = const 2 : index
   for %i = %zero to %n {
-    %cell = alloc [] : bool
-    %old = load %cell[] : bool
+    %cell = alloc [%two] : bool
+    %old = load %cell[%i] : bool
     %new = load %x[%i] : bool
     %same = eq %old, %new : bool
     check %same, 1
+    %back = div %i, %n : index
+    store %new, %x[%back] : bool
   }
 }

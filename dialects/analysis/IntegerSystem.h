@@ -1,0 +1,54 @@
+#ifndef VYRE_DIALECTS_ANALYSIS_INTEGERSYSTEM_H
+#define VYRE_DIALECTS_ANALYSIS_INTEGERSYSTEM_H
+
+#include "dialects/analysis/Dependences.h"
+
+namespace vyre {
+
+/// Linear constraints on one run of each of two ops, decided by MLIR's
+/// Presburger library. An atom that varies has a variable for each op, and a
+/// product of atoms is a variable of its own.
+///
+/// The library's integers do not wrap, so each polynomial that enters adds the
+/// assumption that it is small. One that cannot be assumed is left out.
+class IntegerSystem {
+public:
+  /// Starts from the bounds and the guards around both ops.
+  IntegerSystem(Dependences &context, mlir::Operation *first,
+                mlir::Operation *second);
+
+  /// Equates an index of the first op with one of the second. `i * n + j` gives
+  /// one equation for `i` and one for `j`, if `j` provably stays within `n`.
+  void addEquality(const Polynomial &first, const Polynomial &second);
+
+  bool isEmpty() { return isEmptyWith({}); }
+  /// The same, if the counter is less at the first op, or else at the second.
+  bool isEmptyIfLess(mlir::Value counter, bool atSecond);
+  /// Whether a polynomial is never negative at the first op.
+  bool provesNonNegative(const Polynomial &value);
+
+private:
+  /// A coefficient for each variable; the constant is variable 0.
+  using Row = llvm::SmallVector<int64_t>;
+
+  void addContext(mlir::Operation *op, unsigned side);
+  void addGuard(mlir::Value condition, bool holds, unsigned side,
+                unsigned depth);
+  void addNonNegative(const Polynomial &value, unsigned side);
+  void describe(Atom atom, unsigned side);
+  void delinearize(const Polynomial &first, const Polynomial &second);
+  bool admit(const Polynomial &value);
+  /// `first` at the first op, less `second` at the second.
+  Row getRow(const Polynomial &first, const Polynomial &second);
+  bool isEmptyWith(const Row &inequality);
+
+  Dependences &context;
+  std::map<std::pair<Monomial, unsigned>, unsigned> variables;
+  llvm::SmallVector<Row> inequalities;
+  llvm::SmallVector<Row> equalities;
+  llvm::SmallVector<Polynomial> admitted;
+};
+
+} // namespace vyre
+
+#endif // VYRE_DIALECTS_ANALYSIS_INTEGERSYSTEM_H

@@ -1,0 +1,111 @@
+// Loops are lifted from the innermost outwards, so each sees forms inside it.
+// A loop that is no form as a whole is taken apart, and its parts are tried in
+// turn. This is Allen and Kennedy's distribution and interchange, with the
+// folds recognised first.
+
+#include "dialects/lift/Lift.h"
+
+#include "dialects/analysis/Accesses.h"
+#include "dialects/lift/Steps.h"
+#include "dialects/transforms/Passes.h"
+
+using namespace mlir;
+using namespace vyre;
+using namespace vyre::lift;
+
+namespace {
+/// Which of the steps that make new loops a loop may still take.
+struct Options {
+  bool interchanges = true;
+  bool distributes = true;
+};
+} // namespace
+
+/// Returns whether anything is left of the loop.
+static bool tidy(Value counter) {
+  ForOp loop = getLoop(counter);
+  forwardAccesses(loop);
+  convertGuards(loop);
+  forwardAccesses(getLoop(counter));
+  closeInductions(getLoop(counter));
+  return prune(getLoop(counter));
+}
+
+static void liftLoop(Value counter, Versions &versions, Options options = {}) {
+  if (!tidy(counter) || !isNormalized(getLoop(counter)) ||
+      findSerialOp(getLoop(counter)) || liftWhole(counter, versions))
+    return;
+
+  // Each of these removes some dependences.
+  for (auto *step : {privatize, carryCells, extractScatters, extractScans})
+    if (step(counter, versions) &&
+        (!tidy(counter) || liftWhole(counter, versions)))
+      return;
+
+  // Reordering could change which failure comes first.
+  if (hasOp(getLoop(counter), llvm::IsaPred<CheckOp>))
+    return;
+  if (options.interchanges)
+    if (Values swapped = interchange(counter, versions); !swapped.empty()) {
+      liftLoop(swapped[0], versions, options);
+      for (Value outer : llvm::drop_begin(swapped))
+        liftLoop(outer, versions, {false, false});
+      return;
+    }
+  if (options.distributes)
+    for (Value part : distribute(counter, versions))
+      liftLoop(part, versions, {.distributes = false});
+}
+
+static void liftFunction(FuncOp function, Versions versions) {
+  if (!hasOp(function, [](Operation *op) {
+        return isSourceLoop(op) && !isOffLimits(op);
+      }))
+    return;
+  normalizeLoops(function, versions);
+  function.walk([](Operation *op) {
+    if (isParallelForm(op) && isSourceLoop(op) && !isOffLimits(op))
+      convertGuards(op);
+  });
+  for (Value counter :
+       llvm::filter_to_vector(getLoopCounters(function), [](Value counter) {
+         return !isOffLimits(getLoop(counter));
+       }))
+    liftLoop(counter, versions);
+  std::ignore = simplify(function);
+  forwardAccesses(function);
+  prune(function);
+  shapeFolds(function);
+  expandAllocs(function);
+  separateProducts(function);
+}
+
+/// Only where nothing calls or is called are different buffers known to be
+/// apart.
+static SmallVector<FuncOp> getWholeFunctions(ModuleOp module) {
+  SymbolTableCollection symbols;
+  DenseSet<FuncOp> partial;
+  module.walk([&](CallOp call) {
+    partial.insert(call->getParentOfType<FuncOp>());
+    partial.insert(getCallee(call, symbols));
+  });
+  return llvm::filter_to_vector(module.getOps<FuncOp>(), [&](FuncOp function) {
+    return !partial.contains(function);
+  });
+}
+
+LogicalResult vyre::liftLoops(ModuleOp module) {
+  for (FuncOp function : getWholeFunctions(module))
+    liftFunction(function, Versions(/*keepsOriginals=*/true));
+  return success();
+}
+
+std::vector<Refusal> vyre::liftAndExplain(ModuleOp module,
+                                          bool wasReassociated) {
+  std::vector<Refusal> refusals;
+  for (FuncOp function : getWholeFunctions(module)) {
+    liftFunction(function, Versions(/*keepsOriginals=*/false));
+    llvm::append_range(refusals, findRefusals(function, wasReassociated));
+  }
+  return refusals;
+}

@@ -1,0 +1,223 @@
+#include "dialects/lift/Steps.h"
+#include "dialects/transforms/Passes.h"
+
+using namespace mlir;
+using namespace vyre;
+using namespace vyre::lift;
+
+static constexpr unsigned maxWideningDepth = 32;
+
+/// Whether the host can compute an op, so that moving it out of a loop costs no
+/// launch.
+static bool isIndexArithmetic(Operation *op) {
+  if (!isPlainOp(op))
+    return false;
+  if (isView(op) || isa<DimOp, ConstOp, ArrayOp>(op))
+    return true;
+  if (getOpcode(op) == Opcode::Cast)
+    return op->getResult(0).getType().isIndex() && !isFloat(getTypeOf(op));
+  return (getTypeOf(op) == DataType::Index ||
+          getTypeOf(op) == DataType::Bool) &&
+         !lookupOp(op)->isConversion();
+}
+
+void lift::hoistInvariants(Operation *root) {
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (!isIndexArithmetic(op))
+      return isa<DispatchOp>(op) ? WalkResult::skip() : WalkResult::advance();
+    Operation *place = nullptr;
+    for (Operation *outer = op->getParentOp();
+         !isa<FuncOp>(outer) &&
+         llvm::none_of(op->getOperands(),
+                       [&](Value value) { return isInside(value, outer); });
+         outer = outer->getParentOp())
+      if (place || isSourceLoop(outer))
+        place = outer;
+    if (place)
+      op->moveBefore(place);
+    return WalkResult::skip();
+  });
+}
+
+namespace {
+/// Computes a narrow signed integer in `index` arithmetic. The two agree if the
+/// wide values in `mustFit` are within the narrow type.
+struct Widener {
+  explicit Widener(Operation *op) : builder(op) {}
+
+  Value widen(Value narrow, unsigned depth = 0) {
+    if (Value known = wide.lookup(narrow))
+      return known;
+    Value result = compute(narrow, depth + 1);
+    return wide[narrow] = result;
+  }
+
+  Value widenExactly(Value narrow, unsigned depth = 0) {
+    Value result = widen(narrow, depth);
+    mustFit.insert(result);
+    return result;
+  }
+
+  Value compute(Value narrow, unsigned depth) {
+    Operation *op = narrow.getDefiningOp();
+    Opcode opcode = depth < maxWideningDepth ? getOpcode(op) : Opcode::None;
+    unsigned width = getBitWidth(getDataType(narrow));
+    switch (opcode) {
+    case Opcode::Const:
+      return builder.index(llvm::SignExtend64(*getConstantBits(narrow), width));
+    case Opcode::Add:
+    case Opcode::Sub:
+    case Opcode::Mul:
+      return builder.apply(opcode, {widen(op->getOperand(0), depth),
+                                    widen(op->getOperand(1), depth)});
+    case Opcode::Neg:
+      return builder.apply(Opcode::Sub,
+                           {builder.index(0), widen(op->getOperand(0), depth)});
+    case Opcode::Shl:
+      if (std::optional<uint64_t> count = getConstantBits(op->getOperand(1)))
+        return builder.apply(
+            Opcode::Mul, widen(op->getOperand(0), depth),
+            static_cast<int64_t>(uint64_t{1} << (*count % width)));
+      break;
+    case Opcode::Div:
+    case Opcode::Rem:
+    case Opcode::Min:
+    case Opcode::Max:
+      return builder.apply(opcode, {widenExactly(op->getOperand(0), depth),
+                                    widenExactly(op->getOperand(1), depth)});
+    case Opcode::Cast:
+      if (isInteger(getTypeOf(op)))
+        return builder.cast(op->getOperand(0), DataType::Index);
+      break;
+    default:
+      break;
+    }
+    return builder.cast(narrow, DataType::Index);
+  }
+
+  IrBuilder builder;
+  DenseMap<Value, Value> wide;
+  llvm::SmallSetVector<Value, 4> mustFit;
+};
+} // namespace
+
+/// `cast(i * n + j)` of `i32` values becomes `index` arithmetic, which the
+/// analyses and the scheduler see through. So does a comparison of such values.
+static void widenIndex(Operation *op, Operation *nest, Versions &versions) {
+  DataType type = getTypeOf(op);
+  Widener widener(op);
+  Values operands;
+  for (Value operand : op->getOperands())
+    operands.push_back(widener.widenExactly(operand));
+
+  Dependences facts(nest);
+  Ranges ranges;
+  for (Value value : widener.mustFit)
+    if (!Range::of(type).contains(ranges.get(value)) &&
+        !facts.assume(IsSmall{Polynomial::of(facts.algebra.getAtom(value)),
+                              getBitWidth(type) - 1}))
+      return;
+  versions.require(facts);
+  op->getResult(0).replaceAllUsesWith(
+      operands.size() == 1 ? operands[0]
+                           : widener.builder.apply(getOpcode(op), operands));
+}
+
+/// Whether a narrow value is arithmetic on something that was an `index`, or on
+/// values from outside the loops.
+static bool isWorthWidening(Value value, Operation *nest, bool &hasCounter,
+                            unsigned depth = 0) {
+  Operation *op = value.getDefiningOp();
+  if (!isInside(value, nest))
+    return true;
+  if (getOpcode(op) == Opcode::Cast && getTypeOf(op) == DataType::Index)
+    return hasCounter = true;
+  return depth < 4 && isPlainOp(op) &&
+         llvm::all_of(
+             op->getOperands(),
+             [&](Value operand) {
+               return isWorthWidening(operand, nest, hasCounter, depth + 1);
+             });
+}
+
+static void widenIndices(FuncOp function, Versions &versions) {
+  SmallVector<std::pair<Operation *, Operation *>> found;
+  function.walk([&](Operation *op) {
+    Opcode opcode = getOpcode(op);
+    bool isTest = llvm::is_contained({Opcode::Eq, Opcode::Ne, Opcode::Lt,
+                                      Opcode::Le, Opcode::Gt, Opcode::Ge},
+                                     opcode);
+    if ((!isTest &&
+         (opcode != Opcode::Cast || !op->getResult(0).getType().isIndex())) ||
+        !isSigned(getTypeOf(op)) || getBitWidth(getTypeOf(op)) < 32 ||
+        getTypeOf(op) == DataType::Index || isOffLimits(op))
+      return;
+    Operation *nest = nullptr;
+    for (Operation *outer = op; outer != function; outer = outer->getParentOp())
+      if (isSourceLoop(outer))
+        nest = outer;
+    bool hasCounter = false;
+    if (nest && (isTest ? llvm::all_of(op->getOperands(),
+                                       [&](Value value) {
+                                         return isWorthWidening(value, nest,
+                                                                hasCounter);
+                                       }) &&
+                              hasCounter
+                        : isPlainOp(op->getOperand(0).getDefiningOp())))
+      found.emplace_back(op, nest);
+  });
+  for (auto [op, nest] : found)
+    widenIndex(op, nest, versions);
+}
+
+/// Hoists the test that a counted `while` does not wrap, and drops its other
+/// arm.
+static void unswitchCountedLoops(FuncOp function, Versions &versions) {
+  SmallVector<IfOp> branches;
+  function.walk([&](IfOp branch) {
+    if (hasTag(branch, Tag::Versioned) && !isOffLimits(branch))
+      branches.push_back(branch);
+  });
+  for (IfOp branch : branches) {
+    Operation *parent = branch->getParentOp();
+    Value test = branch.getCondition();
+    if (Ranges().get(test).low != 1) {
+      Dependences facts(parent);
+      if (isa<FuncOp>(parent) || !facts.assume(Holds{test}))
+        continue;
+      versions.require(facts);
+    }
+    branch.getConditionMutable().assign(IrBuilder(branch).boolean(true));
+  }
+}
+
+void lift::normalizeLoops(FuncOp function, Versions &versions) {
+  forwardLocals(function);
+  prune(function);
+  function.walk([&](WhileOp loop) {
+    if (!isOffLimits(loop))
+      countTrips(loop);
+  });
+  hoistInvariants(function);
+  unswitchCountedLoops(function, versions);
+  std::ignore = simplify(function);
+
+  for (Value counter : getLoopCounters(function)) {
+    ForOp loop = getLoop(counter);
+    // A loop that can fail may end, however many trips it would make.
+    Ranges ranges;
+    if (isOffLimits(loop) ||
+        (!Ranges::apply(Opcode::Sub, ranges.get(loop.getUpper()),
+                        ranges.get(loop.getLower()), DataType::Index) &&
+         ranges.get(loop.getLower()).low < 0 &&
+         hasOp(loop, llvm::IsaPred<CheckOp>)))
+      continue;
+    normalizeCounter(loop);
+    closeInductions(loop);
+  }
+  prune(function);
+  std::ignore = simplify(function);
+  widenIndices(function, versions);
+  hoistInvariants(function);
+  std::ignore = simplify(function);
+}

@@ -1,0 +1,193 @@
+// Chooses, among forms of the same bytes, those that the scheduler runs well.
+
+#include "dialects/analysis/SumOrder.h"
+#include "dialects/lift/Steps.h"
+#include "dialects/transforms/Extract.h"
+
+using namespace mlir;
+using namespace vyre;
+using namespace vyre::lift;
+
+/// Whether a body may be that of a `contract`, which may run any number of
+/// times.
+static bool isRepeatable(Operation *op) {
+  return getWrittenRoots(op).empty() && !hasOp(op, isPinned);
+}
+
+/// A `for` in a `map`, each of whose carried values takes one term a trip.
+static void convertToContract(ForOp loop) {
+  SmallVector<Operation *> steps;
+  for (auto [position, carried] : llvm::enumerate(loop.getCarried())) {
+    std::optional<Fold> fold = Fold::match(loop, position);
+    if (!fold || !fold->escapes.empty() || fold->isGuarded ||
+        fold->links.size() != 2)
+      return;
+    steps.push_back(fold->links[1].getDefiningOp());
+  }
+  auto isFma = [](Operation *op) { return getOpcode(op) == Opcode::Fma; };
+  bool isFused = llvm::any_of(steps, isFma);
+  if (isFused && !llvm::all_of(steps, isFma))
+    return;
+
+  Block &body = loop.getBody().front();
+  IrBuilder builder(&body.back());
+  Values element;
+  SmallVector<Opcode> combiners;
+  for (auto [step, carried] : llvm::zip_equal(steps, loop.getCarried())) {
+    bool subtracts = getOpcode(step) == Opcode::Sub;
+    combiners.push_back(subtracts ? Opcode::Add : getOpcode(step));
+    for (Value operand : step->getOperands())
+      if (operand != carried)
+        element.push_back(subtracts ? builder.apply(Opcode::Neg, operand)
+                                    : operand);
+  }
+  body.back().setOperands(element);
+  for (Operation *step : steps)
+    step->erase();
+  body.eraseArguments(1, steps.size());
+
+  builder = IrBuilder(loop);
+  auto contract =
+      ContractOp::create(builder, loop.getResultTypes(), Order::Sequential,
+                         ValueRange(loop.getUpper()), loop.getInits());
+  setTag(contract, hasTag(loop, Tag::Made) ? Tag::Made : Tag::InOrder);
+  contract.getBody().takeBody(loop.getBody());
+  if (!isFused)
+    fillCombiner(builder, contract.getCombiner(), loop.getResultTypes(),
+                 combiners);
+  loop->replaceAllUsesWith(contract);
+  loop.erase();
+}
+
+/// The order that suits an associative `reduce` in a `map`.
+static Order chooseOrder(ReduceOp reduce, SumShapes &shapes) {
+  Values outputs = getEnclosingCounters(reduce, getOutermostForm(reduce));
+  // A choice among few costly candidates, such as the nearest centroid.
+  if (reduce.getOrder() == Order::Adjacent &&
+      llvm::any_of(reduce.getBody().front(),
+                   [](Operation &op) { return hasLoop(&op); }))
+    return Order::Sequential;
+  return getOrder(shapes.classify(reduce.getBody().getArgument(0),
+                                  getYielded(reduce.getBody()), outputs));
+}
+
+void lift::shapeFolds(FuncOp function) {
+  SumShapes shapes;
+  SmallVector<std::pair<ReduceOp, Order>> reductions;
+  function.walk([&](ReduceOp reduce) {
+    if (hasTag(reduce, Tag::Associative) && getOutermostForm(reduce) &&
+        isRepeatable(reduce))
+      reductions.emplace_back(reduce, chooseOrder(reduce, shapes));
+  });
+  for (auto [reduce, order] : reductions) {
+    if (order == Order::Halving)
+      continue;
+    IrBuilder builder(reduce);
+    auto contract = ContractOp::create(builder, reduce.getResultTypes(), order,
+                                       reduce.getExtents(), reduce.getInits());
+    contract.getBody().takeBody(reduce.getBody());
+    contract.getCombiner().takeBody(reduce.getCombiner());
+    reduce->replaceAllUsesWith(contract);
+    reduce.erase();
+  }
+
+  function.walk([](ForOp loop) {
+    if (loop.getNumResults() != 0 && isNormalized(loop) &&
+        getOutermostForm(loop) && !isOffLimits(loop) && isRepeatable(loop))
+      convertToContract(loop);
+  });
+}
+
+/// Whether an inner `map` is a matrix product, whose operands the iterations of
+/// the outer one share.
+static bool isProduct(Operation &op, SumShapes &shapes) {
+  auto map = dyn_cast<MapOp>(op);
+  return map && llvm::any_of(map.getBody().getOps<ContractOp>(),
+                             [&](ContractOp contract) {
+                               return getOrder(shapes.classify(
+                                          contract.getBody().getArgument(0),
+                                          getYielded(contract.getBody()),
+                                          getEnclosingCounters(contract))) ==
+                                      Order::Sequential;
+                             });
+}
+
+/// Makes the statements of a `map` from `first` on a second `map`. The scalars
+/// that they need are computed again, or wait in buffers.
+static MapOp splitBefore(MapOp map, Operation *first) {
+  IrBuilder builder(map);
+  Block &body = map.getBody().front();
+  SmallVector<Operation *> rest(llvm::make_pointer_range(
+      llvm::make_range(first->getIterator(), std::prev(body.end()))));
+  Roots written = getWrittenRoots(map);
+  llvm::SetVector<Value> needed;
+  for (Operation *op : rest)
+    needed.insert_range(getInputs(op));
+  SmallVector<std::pair<Value, Value>> passed;
+  for (size_t next = 0; next < needed.size(); ++next) {
+    Value value = needed[next];
+    Operation *op = value.getDefiningOp();
+    if (!op || op->getBlock() != &body || !op->isBeforeInBlock(first))
+      continue;
+    if (isPlainOp(op) || (isa<LoadOp>(op) && !written.contains(getRootBuffer(
+                                                 op->getOperand(0))))) {
+      needed.insert_range(op->getOperands());
+      continue;
+    }
+    passed.emplace_back(
+        value, createAlloc(builder, value.getType(), map.getExtents()));
+    IrBuilder inside(first);
+    StoreOp::create(inside, value, passed.back().second, body.getArguments());
+  }
+
+  builder.setInsertionPointAfter(map);
+  MapOp second = builder.createMap(map.getExtents(), [&](ValueRange indices) {
+    IRMapping mapping;
+    mapping.map(body.getArguments(), indices);
+    for (auto [value, buffer] : passed)
+      mapping.map(value, createLoad(builder, buffer, indices));
+    for (Operation *op : rest) {
+      for (Value input : getInputs(op))
+        recompute(builder, input, map, mapping);
+      builder.clone(*op, mapping);
+    }
+  });
+  for (Operation *op : llvm::reverse(rest))
+    op->erase();
+  return second;
+}
+
+static void separateProductsOf(MapOp map) {
+  while (map) {
+    SumShapes shapes;
+    // The first statement that follows a product, or is one that follows
+    // others.
+    Operation *cut = nullptr;
+    std::optional<bool> wasProduct;
+    for (Operation &op : map.getBody().front().without_terminator()) {
+      if (isPlainOp(&op) || isa<LoadOp>(op))
+        continue;
+      bool isOne = isProduct(op, shapes);
+      if (wasProduct && (*wasProduct || isOne)) {
+        cut = &op;
+        break;
+      }
+      wasProduct = isOne;
+    }
+    MapOp next = cut ? splitBefore(map, cut) : nullptr;
+    if (prune(map))
+      collapse(map);
+    map = next;
+  }
+}
+
+void lift::separateProducts(FuncOp function) {
+  SmallVector<MapOp> maps;
+  function.walk([&](MapOp map) {
+    if (!getOutermostForm(map) &&
+        !hasOp(map, llvm::IsaPred<CheckOp, AllocOp>) &&
+        hasOp(map, llvm::IsaPred<ContractOp>))
+      maps.push_back(map);
+  });
+  llvm::for_each(maps, separateProductsOf);
+}
