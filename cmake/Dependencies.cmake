@@ -1,7 +1,11 @@
+find_package(Threads REQUIRED)
+if(VYRE_RUNTIME_ONLY)
+  return()
+endif()
+
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(MLIR REQUIRED CONFIG HINTS ${LLVM_DIR}/../mlir /usr/lib/llvm-22)
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-find_package(Threads REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 if(VYRE_BUILD_TOOLS)
   find_package(CLI11 REQUIRED)

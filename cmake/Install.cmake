@@ -4,7 +4,7 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-set(libraries vyre)
+set(libraries vyre vyre-runtime-shared vyre-runtime-static)
 set(tools)
 if(VYRE_BUILD_TOOLS)
   set(tools vyre-compile vyre-conform vyre-lsp vyre-opt vyre-run)

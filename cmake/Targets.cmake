@@ -7,10 +7,12 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 add_compile_options(-Wall -Wextra -ffp-contract=off $<$<BOOL:${VYRE_WERROR}>:-Werror>)
 add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 
-add_library(vyre-pch OBJECT ${CMAKE_CURRENT_LIST_DIR}/Precompiled.cpp)
-target_link_libraries(vyre-pch PRIVATE vyre-mlir)
-target_include_directories(vyre-pch PRIVATE ${PROJECT_SOURCE_DIR})
-target_precompile_headers(vyre-pch PRIVATE <cmake/Precompiled.h>)
+if(NOT VYRE_RUNTIME_ONLY)
+  add_library(vyre-pch OBJECT ${CMAKE_CURRENT_LIST_DIR}/Precompiled.cpp)
+  target_link_libraries(vyre-pch PRIVATE vyre-mlir)
+  target_include_directories(vyre-pch PRIVATE ${PROJECT_SOURCE_DIR})
+  target_precompile_headers(vyre-pch PRIVATE <cmake/Precompiled.h>)
+endif()
 
 # A precompiled header embeds its own path. Keying the cache on a checksum of
 # its inputs instead lets two checkouts share compiled objects. The header

@@ -9,3 +9,6 @@ foreach(name chain conjugate-gradient nbody query tutorial)
 endforeach()
 
 add_subdirectory(c-backend)
+if(VYRE_BUILD_TOOLS)
+  add_subdirectory(artefact)
+endif()

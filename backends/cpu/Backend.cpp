@@ -77,6 +77,10 @@ private:
 };
 } // namespace
 
+std::shared_ptr<const BackendKind> cpu::createKind(Processor processor) {
+  return std::make_shared<CpuKind>(std::move(processor));
+}
+
 const BackendKind &vyre::getCpuKind() {
   static const CpuKind kind(cpu::Processor::getHost());
   return kind;

@@ -6,7 +6,14 @@
 
 #include "mlir/IR/BuiltinOps.h"
 
+namespace vyre {
+class BackendKind;
+} // namespace vyre
+
 namespace vyre::cpu {
+
+/// Backend "cpu", compiling for a processor that need not be the host's.
+std::shared_ptr<const BackendKind> createKind(Processor processor);
 
 /// Replaces each `sched.lanes` by a loop over vectors of `width` iterations.
 mlir::LogicalResult vectorize(mlir::ModuleOp module, unsigned width);

@@ -85,16 +85,20 @@ Value KernelEmitter::createBuffer(Type element, uint32_t binding,
 Values KernelEmitter::loadWords(uint32_t count) {
   Type word = b.getI64Type();
   uint32_t pushed = std::min(count, Layout::maxPushWords);
+  // Members and not an array, which HLSL's constant buffers cannot lay out.
+  SmallVector<StructType::OffsetInfo> offsets(pushed);
+  for (uint32_t i = 0; i < pushed; ++i)
+    offsets[i] = i * sizeof(uint64_t);
   Value push =
-      b.createGlobal(StructType::get(Type(ArrayType::get(word, pushed, 8)), 0),
+      b.createGlobal(StructType::get(SmallVector<Type>(pushed, word), offsets),
                      StorageClass::PushConstant);
   Value spill = count > pushed ? createBuffer(word, Layout::spillBinding, false)
                                : nullptr;
   Values words;
   for (uint32_t i = 0; i < count; ++i)
     words.push_back(b.load(
-        b.getElement(i < pushed ? push : spill,
-                     {b.int32(0), b.int32(i < pushed ? i : i - pushed)})));
+        i < pushed ? b.getElement(push, {b.int32(i)})
+                   : b.getElement(spill, {b.int32(0), b.int32(i - pushed)})));
   return words;
 }
 

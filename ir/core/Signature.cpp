@@ -127,12 +127,16 @@ static Status checkLayout(const Parameter &parameter, const Buffer &argument) {
 
 static Status checkAliasing(std::span<const Parameter> parameters,
                             std::span<const Buffer> arguments) {
-  for (size_t later = 0; later < parameters.size(); ++later) {
-    for (size_t earlier = 0; earlier < later; ++earlier) {
+  // A model has hundreds of parameters, and writes few.
+  for (size_t written = 0; written < parameters.size(); ++written) {
+    if (!parameters[written].isWritten())
+      continue;
+    for (size_t other = 0; other < parameters.size(); ++other) {
+      if (other == written || !parameters[other].isBuffer)
+        continue;
+      auto [earlier, later] = std::minmax(written, other);
       const Parameter &a = parameters[earlier];
       const Parameter &b = parameters[later];
-      if (!a.isBuffer || !b.isBuffer || !(a.isWritten() || b.isWritten()))
-        continue;
       Overlap overlap = findOverlap(arguments[earlier], arguments[later]);
       if (overlap == Overlap::No)
         continue;

@@ -7,6 +7,7 @@
 #include "ir/core/Try.h"
 
 #include <array>
+#include <charconv>
 
 using namespace vyre;
 using namespace vyre::cuda;
@@ -116,12 +117,30 @@ Status CudaModule::findFunction(const plan::Kernel &kernel,
   return {};
 }
 
+/// PTX that was compiled ahead of time may be for a later GPU.
+static Status checkCapability(const plan::Plan &plan, const DeviceInfo &info) {
+  constexpr std::string_view directive = ".target sm_";
+  size_t start = plan.ptx.find(directive);
+  uint32_t needed = 0;
+  if (start != std::string::npos)
+    std::from_chars(plan.ptx.data() + start + directive.size(),
+                    plan.ptx.data() + plan.ptx.size(), needed);
+  if (needed <= info.computeCapability)
+    return {};
+  return Error{ErrorCode::UnsupportedByBackend,
+               "the code was compiled for sm_" + std::to_string(needed) +
+                   ", but " + info.name + " is sm_" +
+                   std::to_string(info.computeCapability),
+               plan.signature.location};
+}
+
 Status CudaModule::load(const plan::Plan &plan, const DeviceInfo &info) {
   for (const plan::Kernel &kernel : plan.kernels)
     if (!std::holds_alternative<plan::PtxKernel>(kernel.code))
       return describeForeignKernel(kernel, info);
   if (plan.kernels.empty())
     return {};
+  VYRE_TRY(checkCapability(plan, info));
   VYRE_TRY(compile(plan));
   for (const plan::Kernel &kernel : plan.kernels)
     VYRE_TRY(findFunction(kernel, info));

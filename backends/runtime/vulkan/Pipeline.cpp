@@ -2,6 +2,7 @@
 
 #include "backends/runtime/Device.h"
 #include "backends/runtime/VerifyPlan.h"
+#include "backends/runtime/vulkan/Needs.h"
 #include "ir/core/Try.h"
 
 using namespace vyre;
@@ -21,6 +22,11 @@ static Status checkLimits(const Adapter &adapter, const plan::Kernel &kernel,
                  "this kernel uses more buffers than the " +
                      std::to_string(info.maxKernelBuffers) + " that " +
                      info.name + " allows",
+                 kernel.location};
+  if (std::optional<std::string> need = findUnmetNeed(code.words, info))
+    return Error{ErrorCode::UnsupportedByBackend,
+                 "this kernel needs " + *need + ", which " + info.name +
+                     " lacks",
                  kernel.location};
   if (code.words.empty() || code.pushBytes % 4 != 0 ||
       code.pushBytes > SpirvKernel::maxPushWords * sizeof(uint64_t))

@@ -158,6 +158,14 @@ TEST_CASE("an ordinal past the last device is NoDevice") {
   expectError(openCudaDevice(1000), ErrorCode::NoDevice, "CUDA");
 }
 
+TEST_CASE("PTX for a later GPU is refused") {
+  if (std::optional<Target> target = getCudaTarget()) {
+    target->plan.ptx = ".target sm_990";
+    expectError(loadPlan(target->plan, target->device),
+                ErrorCode::UnsupportedByBackend, "compiled for sm_990");
+  }
+}
+
 TEST_CASE("PTX that the driver refuses is reported with its log") {
   if (std::optional<Target> target = getCudaTarget()) {
     target->plan.ptx += "nonsense";

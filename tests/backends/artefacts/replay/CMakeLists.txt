@@ -1,0 +1,1 @@
+vyre_add_executable(replay-corpus LINK vyre-runtime)
