@@ -55,7 +55,8 @@ static Result<std::shared_ptr<void>> compileIn(const fs::path &folder,
   if (!(std::ofstream(source) << code << std::flush))
     return Error{ErrorCode::IoError, "cannot write " + source.string()};
   // Contraction would change the bytes, and buffers are read at several types.
-  if (Status status = runProgram({c_backend::getCompiler(), "-std=gnu11", "-O1",
+  // Optimising one long function would take seconds, so that is left to `CC`.
+  if (Status status = runProgram({c_backend::getCompiler(), "-std=gnu11",
                                   "-ffp-contract=off", "-fno-strict-aliasing",
                                   "-fno-math-errno", "-w", "-fPIC", "-shared",
                                   source, "-o", library, "-lm"},
