@@ -384,11 +384,25 @@ static void vectorizeLanes(sched::LanesOp lanes, int64_t width) {
   };
   // Each lane needs its own private memory, all of it on the thread's stack.
   if (lanes.getSerial() || width <= 1 || privateCount > 2048) {
-    loop(count, 1, [&](Value iteration) {
+    auto runOne = [&](Value iteration) {
       IRMapping mapping;
       mapping.map(body.getArgument(0), iteration);
       for (Operation &op : body.front().without_terminator())
         b.clone(op, mapping);
+    };
+    // A short body would spend as long on counting as on its work.
+    constexpr int64_t copies = 4;
+    Value done = b.getInt64(0);
+    if (!hasLoop && opCount <= 32 && !isKnown) {
+      done = arith::AndIOp::create(b, count, b.getInt64(-copies));
+      loop(done, copies, [&](Value first) {
+        for (int64_t copy = 0; copy < copies; ++copy)
+          runOne(b.add(first, b.getInt64(copy)));
+      });
+    }
+    b.createCountedLoop(done, count, 1, {}, [&](Value iteration, ValueRange) {
+      runOne(iteration);
+      return Values();
     });
     return lanes.erase();
   }

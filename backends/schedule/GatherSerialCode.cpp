@@ -3,6 +3,11 @@
 #include "dialects/Sizes.h"
 #include "dialects/analysis/Dependents.h"
 
+#include "mlir/IR/Iterators.h"
+
+
+#include "mlir/Transforms/RegionUtils.h"
+
 using namespace mlir;
 using namespace vyre;
 
@@ -201,7 +206,51 @@ void SerialGatherer::gather(Block &block) {
   }
 }
 
+/// Whether a few scalar ops compute a value from what the host holds.
+static bool isCheap(Value value, unsigned &budget) {
+  Operation *op = value.getDefiningOp();
+  if (!op)
+    return !isFloat(getDataType(value)) ||
+           isa<FuncOp>(value.getParentRegion()->getParentOp());
+  if (isa<ConstOp, DimOp>(op))
+    return true;
+  const OpInfo *info = lookupOp(op);
+  if (!info || !info->isScalar() || budget == 0)
+    return false;
+  --budget;
+  return llvm::all_of(op->getOperands(),
+                      [&](Value operand) { return isCheap(operand, budget); });
+}
+
+/// A kernel computes such a value for itself, and so needs no launch before it.
+static void recomputeInputs(sched::LaunchOp launch) {
+  llvm::SetVector<Value> inputs;
+  getUsedValuesDefinedAbove(launch.getBody(), inputs);
+  SchedBuilder b(&launch.getBody().front().front());
+  IRMapping copies;
+  auto copy = [&](auto &self, Value value) -> void {
+    Operation *op = value.getDefiningOp();
+    if (!op || isa<ConstOp, DimOp>(op) || isBookkeeping(op) || copies.contains(value))
+      return;
+    for (Value operand : op->getOperands())
+      self(self, operand);
+    b.clone(*op, copies);
+  };
+  for (Value input : inputs)
+    if (unsigned budget = 24; isCheap(input, budget))
+      copy(copy, input);
+  for (Value input : inputs)
+    if (Value own = copies.lookupOrNull(input))
+      replaceAllUsesInRegionWith(input, own, launch.getBody());
+}
+
 void SerialGatherer::run() {
+  function.walk(recomputeInputs);
+  function.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
+    const OpInfo *info = lookupOp(op);
+    if (info && info->isScalar() && op->use_empty())
+      op->erase();
+  });
   function.walk([](AllocOp alloc) {
     SchedBuilder b(alloc);
     for (OpOperand &size : alloc->getOpOperands())

@@ -7,6 +7,7 @@
 #include "backends/schedule/Passes.h"
 #include "backends/schedule/Ranges.h"
 #include "backends/schedule/Schedule.h"
+#include "dialects/Sizes.h"
 #include "dialects/transforms/Passes.h"
 
 using namespace mlir;
@@ -137,6 +138,30 @@ void CheckHoister::widenCasts(Value index) {
       user->getResult(0).replaceAllUsesWith(widen(index));
 }
 
+/// Runs `op` without the checks if they are known to pass, once `prepare` has
+/// had its way with it, and otherwise the copy that this returns.
+static Operation *addUncheckedArm(Operation *op, Value passes,
+                                  ArrayRef<Operation *> checks,
+                                  function_ref<void()> prepare = [] {}) {
+  SchedBuilder b(op);
+  Value yes = b.boolean(true);
+  Operation *checked = op->clone();
+  prepare();
+  for (Operation *check : checks)
+    replaceOp(check, yes);
+  b.setInsertionPointAfter(op);
+  Values results = b.createIf(
+      passes,
+      [&] {
+        op->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
+        return Values(op->getResults());
+      },
+      [&] { return Values(b.insert(checked)->getResults()); });
+  for (auto [result, chosen] : llvm::zip_equal(op->getResults(), results))
+    result.replaceAllUsesExcept(chosen, op->getNextNode());
+  return checked;
+}
+
 void CheckHoister::run() {
   SmallVector<Operation *> checks;
   Value passes = b.boolean(true);
@@ -149,23 +174,45 @@ void CheckHoister::run() {
   if (checks.empty())
     return;
 
-  Value yes = b.boolean(true);
-  Operation *checked = form->clone();
+  Operation *checked = addUncheckedArm(form, passes, checks, [&] {
+    for (Operation *check : checks)
+      widenCasts(getSigned(check->getOperand(0)));
+  });
   markRare(checked);
-  for (Operation *check : checks)
-    widenCasts(getSigned(check->getOperand(0)));
-  for (Operation *check : checks)
-    replaceOp(check, yes);
-  b.setInsertionPointAfter(form);
-  Values results = b.createIf(
-      passes,
-      [&] {
-        form->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
-        return Values(form->getResults());
-      },
-      [&] { return Values(b.insert(checked)->getResults()); });
-  for (auto [result, chosen] : llvm::zip_equal(form->getResults(), results))
-    result.replaceAllUsesExcept(chosen, form->getNextNode());
+}
+
+/// The same for an innermost loop whose range is data, as a sparse row's is. The
+/// kernel tests that range before the loop.
+static void hoistOutOfLoop(ForOp loop) {
+  if (loop.getStep() || !isSmall(loop.getBody(), 64))
+    return;
+  auto isInvariant = [&](Value value) {
+    return !loop.getBody().isAncestor(value.getParentRegion());
+  };
+  SchedBuilder b(loop);
+  SmallVector<Operation *> checks;
+  Value passes;
+  for (Operation &check : loop.getBody().front()) {
+    if (getOpcode(&check) != Opcode::Lt || getTypeOf(&check) != DataType::U64)
+      continue;
+    Value index = getSigned(check.getOperand(0)), size = getSigned(check.getOperand(1));
+    if (!index || !size || !index.getType().isIndex() || !isInvariant(size) ||
+        !isNonNegative(size))
+      continue;
+    LinearForm form = LinearForm::of(index);
+    if (form.take(loop.getCounter()) != 1 ||
+        !llvm::all_of(llvm::make_first_range(form.terms), isInvariant))
+      continue;
+    Value first = b.add(loop.getLower(), form.constant);
+    for (auto [term, coefficient] : form.terms)
+      first = b.add(first, b.mul(term, coefficient));
+    Value last = b.sub(b.sub(loop.getUpper(), loop.getLower()), 1);
+    Value fits = b.bitAnd(b.isWithin(first, size), b.isWithin(last, b.sub(size, first)));
+    passes = passes ? b.bitAnd(passes, fits) : fits;
+    checks.push_back(&check);
+  }
+  if (passes)
+    addUncheckedArm(loop, passes, checks);
 }
 
 /// Lets the forms of one row share their address arithmetic.
@@ -187,6 +234,12 @@ LogicalResult vyre::hoistBounds(ModuleOp module) {
       CheckHoister(form).run();
   if (failed(simplifyIndices(module)))
     return failure();
+  for (Operation *form : getOutermostForms(module))
+    if (isParallelForm(form) && !isRare(form))
+      form->walk([&](ForOp loop) {
+        if (!HostRanges(form).get(loop.getCounter()))
+          hoistOutOfLoop(loop);
+      });
   module.walk([](Operation *op) {
     if (!isParallelForm(op))
       return;

@@ -63,9 +63,11 @@ Values VectorTeam::reduceBlock(const Tree &tree, const Elements &elements,
                                Value first, Value count) {
   Values result = b.createLocal(tree.getTypes(), laneCount);
   inLanes([&](Value lane) {
-    auto getVector = [&](int64_t vector) {
-      return elements.getOne(b.add(b.add(first, vector * laneCount), lane));
-    };
+    // Memory is read in order, which is what a prefetcher expects.
+    SmallVector<Values> vectors;
+    for (int64_t start = 0; start < blockSize; start += laneCount)
+      vectors.push_back(elements.getOne(b.add(b.add(first, start), lane)));
+    auto getVector = [&](int64_t vector) { return vectors[vector]; };
     Value room = count ? b.cast(count, DataType::I32) : Value();
     auto getRoom = [&](int64_t span) {
       return count ? b.sub(room, b.mul(b.cast(lane, DataType::I32), span))
