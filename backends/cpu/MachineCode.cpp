@@ -8,9 +8,7 @@
 
 #include "llvm/ExecutionEngine/JITLink/aarch64.h"
 #include "llvm/ExecutionEngine/JITLink/x86_64.h"
-#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/LegacyPassManager.h"
-#include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace vyre;
@@ -112,26 +110,8 @@ static Status link(jitlink::LinkGraph &graph, plan::MachineCode &code) {
   return {};
 }
 
-/// Instruction selection turns `x < 0 ? NaN : sqrt(x)` into `sqrt(x)`, whose
-/// NaN on x86 is not the canonical one. A fence hides the root, and costs
-/// nothing.
-static void fenceSquareRoots(llvm::Module &module) {
-  for (llvm::Function &function : module) {
-    if (function.getIntrinsicID() != llvm::Intrinsic::sqrt)
-      continue;
-    for (llvm::User *user : function.users()) {
-      auto *root = llvm::cast<llvm::Instruction>(user);
-      llvm::Value *fenced = llvm::IRBuilder<>(root->getNextNode())
-                                .CreateArithmeticFence(root, root->getType());
-      root->replaceUsesWithIf(
-          fenced, [&](llvm::Use &use) { return use.getUser() != fenced; });
-    }
-  }
-}
-
 Status cpu::emitMachineCode(llvm::Module &module, llvm::TargetMachine &machine,
                             const Processor &processor, plan::Plan &plan) {
-  fenceSquareRoots(module);
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);
   llvm::legacy::PassManager passes;

@@ -293,9 +293,8 @@ static Value canonicalize(const Emitter &e) {
   Value bits = e.toBits(e.x);
   uint64_t infinity =
       APFloat::getInf(getSemantics(e.type)).bitcastToAPInt().getZExtValue();
-  Value isNan = e.extremes != Extremes::Bits && bits != e.x
-                    ? e.isNan(e.x)
-                    : e.test(IntTest::ugt, getMagnitude(e), infinity);
+  // Told by a float comparison that both arms are NaNs, LLVM takes either.
+  Value isNan = e.test(IntTest::ugt, getMagnitude(e), infinity);
   return e.fromBits(
       e.select(isNan, e.constant(bits, getCanonicalNan(e.type)), bits));
 }
