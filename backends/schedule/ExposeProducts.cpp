@@ -1,7 +1,7 @@
 // Two nests hold a matrix product that is not a `map` over both of its sides.
 // Each gets a variant in which it is one.
 
-#include "backends/schedule/Accumulation.h"
+#include "backends/schedule/Product.h"
 #include "backends/schedule/Ranges.h"
 #include "backends/schedule/Schedule.h"
 
@@ -9,7 +9,7 @@ using namespace mlir;
 using namespace vyre;
 
 static bool isProduct(MapOp map) {
-  std::optional<Accumulation> sums = Accumulation::match(map);
+  std::optional<LoopInMap> sums = LoopInMap::match(map);
   return sums && Product::match(*sums);
 }
 

@@ -1,4 +1,4 @@
-#include "backends/schedule/Accumulation.h"
+#include "backends/schedule/Product.h"
 #include "backends/schedule/Ranges.h"
 #include "backends/schedule/Schedule.h"
 #include "dialects/Sizes.h"
@@ -25,7 +25,7 @@ static void launchPieces(SchedBuilder &b, MapOp map, Value piece,
 
 /// Whether each step of the loop reads a row of memory that lies along the
 /// lanes, as a sum of columns does.
-static bool sweepsRows(const Accumulation &sums) {
+static bool sweepsRows(const LoopInMap &sums) {
   ForOp loop = sums.loop;
   Strides lanes(sums.map.getBody().getArguments().back());
   Strides steps(loop.getCounter());
@@ -39,7 +39,7 @@ static bool sweepsRows(const Accumulation &sums) {
 
 /// Takes a few steps at a time along a long piece, whose sums wait in L1, so
 /// that memory is read in order.
-static void sweepOnCpu(SchedBuilder &b, const Accumulation &sums,
+static void sweepOnCpu(SchedBuilder &b, const LoopInMap &sums,
                        const Target &target) {
   constexpr int64_t longest = 2048, steps = 8;
   ForOp loop = sums.loop;
@@ -215,9 +215,9 @@ void vyre::scheduleMap(MapOp map, const Target &target) {
   exposeProducts(map, target);
   if (scheduleRows(map, target) || privatizeAtomics(map, target))
     return;
-  std::optional<Accumulation> sums;
+  std::optional<LoopInMap> sums;
   if (!isRare(map))
-    sums = Accumulation::match(map);
+    sums = LoopInMap::match(map);
   if (std::optional<Product> product =
           sums ? Product::match(*sums) : std::nullopt)
     (target.isGpu ? tileOnGpu : tileOnCpu)(*product, target);

@@ -3,7 +3,7 @@
 // of the left ones in L1, and a small tile of sums stays in registers. The loop
 // is only ever cut, so every sum keeps its order.
 
-#include "backends/schedule/Accumulation.h"
+#include "backends/schedule/Product.h"
 #include "backends/schedule/Combiners.h"
 #include "backends/schedule/Ranges.h"
 #include "backends/schedule/Schedule.h"

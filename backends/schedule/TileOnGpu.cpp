@@ -3,7 +3,7 @@
 // multiplied, the next steps are on their way to the other.
 
 #include "backends/floats/Subnormals.h"
-#include "backends/schedule/Accumulation.h"
+#include "backends/schedule/Product.h"
 #include "backends/schedule/Schedule.h"
 #include "backends/schedule/Team.h"
 

@@ -216,11 +216,26 @@ void Extractor::fillBody(Region &region, const IRMapping &outer,
 }
 
 void Extractor::buildScatter(IRMapping &mapping) {
-  auto scatter = ScatterOp::create(b, plan.order, extents, ValueRange(buffer));
+  // The scatter sees just the part of the buffer that its element loops name.
+  SmallVector<int64_t> axes, others;
+  Values fixed, chosen;
+  for (auto [axis, index] : llvm::enumerate(indices)) {
+    bool isFixed = !elements.empty() && isInvariant(index, nest, elements);
+    (isFixed ? axes : others).push_back(static_cast<int64_t>(axis));
+    (isFixed ? fixed : chosen).push_back(index);
+  }
+  Value part = buffer;
+  if (!fixed.empty()) {
+    llvm::append_range(axes, others);
+    part = PickOp::create(b, BufferType::get(term.getType(), chosen.size()),
+                          TransposeOp::create(b, buffer.getType(), buffer, axes),
+                          computeGuarded({}, mapping, fixed, {}));
+  }
+  auto scatter = ScatterOp::create(b, plan.order, extents, ValueRange(part));
   scatter->setLoc(nest->getLoc());
   setTag(scatter, plan.order == Order::Sequential ? Tag::InOrder : Tag::Made);
-  fillBody(scatter.getBody(), mapping, concat(indices, term), [&] {
-    return concat(Values(indices.size(), b.index(-1)), identity());
+  fillBody(scatter.getBody(), mapping, concat(chosen, term), [&] {
+    return concat(Values(chosen.size(), b.index(-1)), identity());
   });
   fillCombiner(b, scatter.getCombiner(), term.getType(), combiner);
 }
@@ -343,7 +358,15 @@ Values Extractor::run() {
 
 Values vyre::extractAccumulation(const Accumulation &accumulation,
                                  const Update &update) {
-  return Extractor(accumulation, update).run();
+  // Each column of k-means' sums is a scatter of its own. So a block holds many
+  // sources of each element, and columns can run side by side.
+  Accumulation plan = accumulation;
+  if (plan.scatters && isFloat(getDataType(plan.store.getValue())))
+    llvm::erase_if(plan.sources, [&](Value counter) {
+      return counter != plan.counters[0] &&
+             llvm::is_contained(plan.store.getIndices(), counter);
+    });
+  return Extractor(plan, update).run();
 }
 
 void vyre::splitIntoBlocks(ForOp loop) {

@@ -1,8 +1,8 @@
 // The shapes of `map` that are worth running in another arrangement than one
 // iteration after another.
 
-#ifndef VYRE_BACKENDS_SCHEDULE_ACCUMULATION_H
-#define VYRE_BACKENDS_SCHEDULE_ACCUMULATION_H
+#ifndef VYRE_BACKENDS_SCHEDULE_PRODUCT_H
+#define VYRE_BACKENDS_SCHEDULE_PRODUCT_H
 
 #include "backends/Target.h"
 #include "backends/schedule/Indexing.h"
@@ -12,9 +12,9 @@ namespace vyre {
 /// A `map` whose body carries values through one innermost loop, and writes
 /// nothing until that has ended. So any part of it may be run apart from the
 /// rest, and any number of times.
-struct Accumulation {
+struct LoopInMap {
   /// First joins independent loops over one range.
-  static std::optional<Accumulation> match(MapOp map);
+  static std::optional<LoopInMap> match(MapOp map);
 
   /// Emits just what `values` need, given what `mapping` holds: indices, the
   /// counter, or values that have been computed elsewhere.
@@ -34,8 +34,8 @@ struct Accumulation {
 
 /// A matrix product over any semiring, and more: each step of the loop is
 /// scalar arithmetic on operands that two of the map's indices share out.
-struct Product : Accumulation {
-  static std::optional<Product> match(const Accumulation &accumulation);
+struct Product : LoopInMap {
+  static std::optional<Product> match(const LoopInMap &whole);
 
   struct Side {
     /// The map's axis that these operands vary with.
@@ -81,4 +81,4 @@ void tileOnGpu(const Product &product, const Target &target);
 
 } // namespace vyre
 
-#endif // VYRE_BACKENDS_SCHEDULE_ACCUMULATION_H
+#endif // VYRE_BACKENDS_SCHEDULE_PRODUCT_H

@@ -1,4 +1,4 @@
-#include "backends/schedule/Accumulation.h"
+#include "backends/schedule/Product.h"
 
 #include "backends/schedule/Schedule.h"
 
@@ -56,7 +56,7 @@ static ForOp join(ForOp first, ForOp second) {
   return results[0].getDefiningOp<ForOp>();
 }
 
-std::optional<Accumulation> Accumulation::match(MapOp map) {
+std::optional<LoopInMap> LoopInMap::match(MapOp map) {
   if (countOps(map.getBody()) > 512)
     return std::nullopt;
   ForOp loop;
@@ -77,10 +77,10 @@ std::optional<Accumulation> Accumulation::match(MapOp map) {
   for (Operation *op = loop; op; op = op->getPrevNode())
     if (!onlyReads(op))
       return std::nullopt;
-  return Accumulation{map, loop};
+  return LoopInMap{map, loop};
 }
 
-Values Accumulation::emit(SchedBuilder &b, ValueRange values,
+Values LoopInMap::emit(SchedBuilder &b, ValueRange values,
                           IRMapping mapping) const {
   auto need = [&](auto &self, Value value) -> void {
     Operation *op = value.getDefiningOp();
@@ -95,14 +95,14 @@ Values Accumulation::emit(SchedBuilder &b, ValueRange values,
   return lookUp(mapping, values);
 }
 
-IRMapping Accumulation::bind(ValueRange indices, Value counter) const {
+IRMapping LoopInMap::bind(ValueRange indices, Value counter) const {
   IRMapping mapping;
   mapping.map(map.getBody().getArguments(), indices);
   mapping.map(Value(loop.getCounter()), counter);
   return mapping;
 }
 
-void Accumulation::emitEpilogue(SchedBuilder &b, ValueRange indices,
+void LoopInMap::emitEpilogue(SchedBuilder &b, ValueRange indices,
                                 ValueRange results) const {
   IRMapping mapping = bind(indices);
   mapping.map(loop.getResults(), results);
@@ -112,7 +112,7 @@ void Accumulation::emitEpilogue(SchedBuilder &b, ValueRange indices,
 }
 
 /// The cost of the loads behind some values, with lanes along an index.
-static uint64_t getLoadCost(const Accumulation &whole, ValueRange values,
+static uint64_t getLoadCost(const LoopInMap &whole, ValueRange values,
                             const Strides &strides) {
   uint64_t cost = 0;
   llvm::SetVector<Value> needed(values.begin(), values.end());
@@ -127,7 +127,7 @@ static uint64_t getLoadCost(const Accumulation &whole, ValueRange values,
   return cost;
 }
 
-static std::optional<Product> matchSides(const Accumulation &whole,
+static std::optional<Product> matchSides(const LoopInMap &whole,
                                          unsigned row, unsigned column) {
   ForOp loop = whole.loop;
   Strides rows(whole.map.getBody().getArgument(row));
@@ -172,8 +172,8 @@ static std::optional<Product> matchSides(const Accumulation &whole,
   return product;
 }
 
-std::optional<Product> Product::match(const Accumulation &accumulation) {
-  MapOp map = accumulation.map;
+std::optional<Product> Product::match(const LoopInMap &whole) {
+  MapOp map = whole.map;
   unsigned rank = map.getExtents().size();
   std::optional<Product> best;
   uint64_t least = UINT64_MAX;
@@ -183,7 +183,7 @@ std::optional<Product> Product::match(const Accumulation &accumulation) {
     for (const FlatAccess &access : FlatAccess::collect(map))
       cost += access.writes() ? strides.getCost(access) : 0;
     for (unsigned row = 0; row < rank && cost <= least; ++row)
-      if (auto product = row != column ? matchSides(accumulation, row, column)
+      if (auto product = row != column ? matchSides(whole, row, column)
                                        : std::nullopt) {
         best = std::move(product);
         least = cost;
