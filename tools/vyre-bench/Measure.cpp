@@ -116,10 +116,10 @@ static Result<Sizes> findAffordableSizes(const Executable &executable,
                                          const Line &line, double limit,
                                          Samples &samples) {
   constexpr double step = 16, safeScale = 1e-4, tolerableMilliseconds = 100;
-  double scale = line.scale;
-  while (scale > safeScale)
-    scale /= step;
-  for (; scale < line.scale; scale *= step) {
+  auto rungs = static_cast<int>(
+      std::ceil(std::log(line.scale / safeScale) / std::log(step)));
+  for (int rung = rungs; rung > 0; --rung) {
+    double scale = line.scale / std::pow(step, rung);
     VYRE_LET(work, samples.get(line.row.getSizes(scale)));
     work->resetOutputs();
     std::vector<Buffer> arguments = work->getArguments();
@@ -131,7 +131,7 @@ static Result<Sizes> findAffordableSizes(const Executable &executable,
       VYRE_TRY(invocation->run());
       best = std::min(best, stopwatch.getMilliseconds());
     }
-    if (scale <= safeScale && best > std::max(limit, tolerableMilliseconds))
+    if (rung == rungs && best > std::max(limit, tolerableMilliseconds))
       return Error{ErrorCode::StepLimitExceeded,
                    "even the smallest size takes longer than --limit"};
     if (best * step > limit)

@@ -71,7 +71,9 @@ std::vector<Row> bench::getRows(DeviceClass deviceClass) {
   // Each pair of values below is for the CPU and then for a GPU. The arrays of
   // the rows that memory limits are several times the size of the last cache.
   bool isGpu = deviceClass == DeviceClass::Gpu;
-  auto pick = [&]<typename T>(T cpu, T gpu) { return isGpu ? gpu : cpu; };
+  auto pick = [&]<typename T>(const T &cpu, const T &gpu) {
+    return isGpu ? gpu : cpu;
+  };
   auto power2 = [&](int cpu, int gpu) { return int64_t{1} << pick(cpu, gpu); };
   using Names = std::vector<std::string>;
 
