@@ -2,7 +2,7 @@ set(records ${CMAKE_CURRENT_SOURCE_DIR}/records)
 file(GLOB record_files CONFIGURE_DEPENDS ${records}/*.td)
 
 vyre_add_library(vyre-dialect MLIR
-  FOLDERS . analysis fuse import lift records syntax transforms verifier LINK vyre-core)
+  FOLDERS . analysis fuse import lift patterns records syntax transforms verifier LINK vyre-core)
 
 vyre_tablegen(vyre-dialect ${records}/Base.td dialects/Dialect dialect ${record_files})
 vyre_tablegen(vyre-dialect ${records}/Base.td dialects/Types typedef ${record_files})

@@ -87,8 +87,9 @@ void vyre::inlineFunction(Operation *op, FuncOp callee, bool isBuiltIn) {
 namespace {
 class Inliner {
 public:
-  explicit Inliner(MLIRContext *context)
-      : compositions(SourceLibrary::getCompositions(context)) {}
+  Inliner(MLIRContext *context, bool keepsScalars)
+      : compositions(SourceLibrary::getCompositions(context)),
+        keepsScalars(keepsScalars) {}
 
   /// Flattens `root` and all that it reaches, with no recursion on the host's
   /// stack.
@@ -101,6 +102,7 @@ private:
   FailureOr<SmallVector<Site>> findSites(FuncOp function);
 
   SourceLibrary compositions;
+  bool keepsScalars;
   SymbolTableCollection symbols;
   /// The op count of each flattened function.
   llvm::DenseMap<Operation *, size_t> sizes;
@@ -114,7 +116,8 @@ FailureOr<SmallVector<Inliner::Site>> Inliner::findSites(FuncOp function) {
     const OpInfo *info = lookupOp(op);
     if (auto call = dyn_cast<CallOp>(op))
       sites.emplace_back(op, getCallee(call, symbols));
-    else if (info && !info->composition.empty())
+    else if (info && !info->composition.empty() &&
+             !(keepsScalars && info->isScalar()))
       sites.emplace_back(op, compositions.lookup(*info, getTypeOf(op)));
   });
   if (llvm::any_of(sites, [](const Site &site) { return !site.second; }))
@@ -155,8 +158,8 @@ LogicalResult Inliner::flatten(FuncOp root) {
   return success();
 }
 
-LogicalResult vyre::inlineCalls(ModuleOp module) {
-  Inliner inliner(module.getContext());
+static LogicalResult inlineModule(ModuleOp module, bool keepsScalars) {
+  Inliner inliner(module.getContext(), keepsScalars);
   for (FuncOp function : module.getOps<FuncOp>())
     if (failed(inliner.flatten(function)))
       return failure();
@@ -164,4 +167,12 @@ LogicalResult vyre::inlineCalls(ModuleOp module) {
     if (inliner.called.contains(function))
       function.erase();
   return success();
+}
+
+LogicalResult vyre::inlineCalls(ModuleOp module) {
+  return inlineModule(module, /*keepsScalars=*/false);
+}
+
+LogicalResult vyre::inlineAllButScalars(ModuleOp module) {
+  return inlineModule(module, /*keepsScalars=*/true);
 }

@@ -15,6 +15,9 @@ std::string describeSizeMismatch(FuncOp callee, unsigned parameter,
 /// code that the user never wrote.
 void inlineFunction(mlir::Operation *op, FuncOp callee, bool isBuiltIn);
 
+/// Like `inlineCalls`, but keeps the scalar compositions, such as `exp`.
+mlir::LogicalResult inlineAllButScalars(mlir::ModuleOp module);
+
 } // namespace vyre
 
 #endif // VYRE_DIALECTS_TRANSFORMS_INLINE_H
