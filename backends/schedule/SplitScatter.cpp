@@ -90,7 +90,8 @@ void ScatterSplitter::sumBlocks() {
 void ScatterSplitter::sumElements() {
   Values listed = b.createScratch(types, count);
   Values box = concat(sizes, outer);
-  b.createMap(box, [&](ValueRange at) {
+  b.createMap(box.empty() ? Values{volume} : box, [&](ValueRange at) {
+ at = at.take_front(box.size());
     Value element = b.linearize(at, box);
     Value list = b.mul(element, blocks);
     auto getPlace = [&](Value block) {

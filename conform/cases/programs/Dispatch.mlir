@@ -173,3 +173,35 @@ vyre.func @main(%n: index) {
     for %i = %zero to %lane { barrier }
   }
 }
+
+//! case double-buffering
+//! covers barrier workgroup_alloc
+//! types u32
+//! run rounds=0|1|2|5 steps=1|64
+// One half of the workgroup's memory is read while the other is filled.
+vyre.func @main(%x: !T[6, 64], %y: write !T[64], %rounds: index, %steps: index) {
+  %c0 = const 0 : index
+  %c1 = const 1 : index
+  %zero = const 0 : !T
+  dispatch (%group) in (%c1) local (%id) in (64) {
+    %halves = workgroup_alloc [2, 64] : !T
+    %first = load %x[%c0, %id] : !T
+    store %first, %halves[%c0, %id] : !T
+    barrier
+    %total = for %round = %c0 to %rounds carry(%sum = %zero : !T) {
+      %half = and %round, %c1 : index
+      %following = add %round, %c1 : index
+      %other = and %following, %c1 : index
+      %fetched = load %x[%following, %id] : !T
+      %next = for %step = %c0 to %steps carry(%partial = %sum : !T) {
+        %v = load %halves[%half, %step] : !T
+        %mixed = call @mix(%partial, %v) : (!T, !T) -> !T
+        yield %mixed : !T
+      }
+      store %fetched, %halves[%other, %id] : !T
+      barrier
+      yield %next : !T
+    }
+    store %total, %y[%id] : !T
+  }
+}
