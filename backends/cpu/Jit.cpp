@@ -4,6 +4,7 @@
 #include "ir/core/Try.h"
 
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -59,6 +60,11 @@ static void addEntryPoint(Function &kernel) {
   group->addIncoming(next, loop);
   b.CreateCondBr(b.CreateICmpSLT(next, entry->getArg(2)), loop, end);
   b.SetInsertPoint(end);
+  // Only a full fence orders the stores that go round the caches.
+  if (any_of(instructions(kernel), [](const Instruction &each) {
+        return each.hasMetadata(LLVMContext::MD_nontemporal);
+      }))
+    b.CreateFence(AtomicOrdering::SequentiallyConsistent);
   b.CreateRetVoid();
 }
 

@@ -287,7 +287,8 @@ void Widener::emitStore(sched::StoreOp store) {
   else if (!lanes)
     lanes = getSplat(b.getI1Type(), b.getBoolAttr(true));
   sched::StoreOp::create(b, widen(get(store.getValue())),
-                         get(store.getBuffer()), offset, lanes, nullptr);
+                         get(store.getBuffer()), offset, lanes, nullptr,
+                         store.getStreaming() && !lanes);
 }
 
 /// One active lane at a time.
@@ -417,6 +418,8 @@ static void vectorizeLanes(sched::LanesOp lanes, int64_t width) {
         emitFull(b.getInt64(trip * width));
     else
       loop(count, width, emitFull);
+  } else if (lanes.getWhole()) {
+    loop(count, width, emitFull);
   } else if (hasLoop || opCount > 64) {
     // Masks cost little beside a long body, and halve the code.
     loop(count, width, [&](Value first) { widener.emit(first, count); });

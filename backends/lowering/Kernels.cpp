@@ -124,8 +124,9 @@ Values KernelLowering::lowerOp(Operation *op) {
             [&](ValueRange now) { return lowerRegion(loop.getAfter(), now); });
       })
       .Case([&](sched::LanesOp lanes) {
-        auto lowered = sched::LanesOp::create(b, operands[0], lanes.getSerial(),
-                                              lanes.getWidthAttr());
+        auto lowered =
+            sched::LanesOp::create(b, operands[0], lanes.getSerial(),
+                                   lanes.getWidthAttr(), lanes.getWhole());
         lowerBody(lanes.getBody(), lowered.getBody());
         return Values();
       })

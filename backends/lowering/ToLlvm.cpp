@@ -57,7 +57,13 @@ static Value lowerLoad(ImplicitLocOpBuilder &b, sched::LoadOp load,
 static void lowerStore(ImplicitLocOpBuilder &b, sched::StoreOp store) {
   Value value = store.getValue();
   Place place(b, store->getOperand(1), store.getOffset(), value.getType());
-  if (!store.getMask())
+  if (auto vector = dyn_cast<VectorType>(value.getType());
+      vector && store.getStreaming())
+    LLVM::StoreOp::create(
+        b, value, place.address,
+        std::min<unsigned>(vector.getNumElements() * place.alignment, 64),
+        /*isVolatile=*/false, /*isNonTemporal=*/true);
+  else if (!store.getMask())
     LLVM::StoreOp::create(b, value, place.address,
                           store.getAlignment().value_or(place.alignment));
   else if (place.isScattered())

@@ -113,7 +113,8 @@ Values SchedBuilder::loadTuple(ValueRange buffers, Value offset) {
 void SchedBuilder::storeTuple(ValueRange values, ValueRange buffers,
                               Value offset) {
   for (auto [value, buffer] : llvm::zip_equal(values, buffers))
-    sched::StoreOp::create(*this, value, buffer, offset, Value(), nullptr);
+    sched::StoreOp::create(*this, value, buffer, offset, Value(), nullptr,
+                           /*streaming=*/false);
 }
 
 Value SchedBuilder::update(Opcode atomic, Value buffer, Value offset,
@@ -138,7 +139,8 @@ sched::LaunchOp SchedBuilder::createLaunch(Value groups, Value grain,
 
 sched::LanesOp SchedBuilder::createLanes(Value count,
                                          Callback<void(Value)> body) {
-  auto lanes = sched::LanesOp::create(*this, count, /*serial=*/false, nullptr);
+  auto lanes = sched::LanesOp::create(*this, count, /*serial=*/false, nullptr,
+                                      /*whole=*/false);
   fillRegion(lanes.getBody(), getIndexType(), [&](ValueRange lane) {
     body(lane[0]);
     return Values();

@@ -135,7 +135,9 @@ def Sched_StoreOp : Sched_Op<"store", "Writes at an element offset"> {
   let arguments = (ins AnyType:$value,
                        Arg<Vyre_BufferType, "", [MemWrite]>:$buffer,
                        AnyType:$offset, Optional<AnyType>:$mask,
-                       OptionalAttr<I32Attr>:$alignment);
+                       OptionalAttr<I32Attr>:$alignment,
+                       // Its vectors are aligned, and need not be cached.
+                       UnitAttr:$streaming);
   let assemblyFormat = [{
     $value `,` $buffer `[` $offset `]` (`where` $mask^ `:` type($mask))? attr-dict
     `:` type($value) `,` qualified(type($buffer)) `,` type($offset)
@@ -176,9 +178,10 @@ def Sched_LanesOp : Sched_RegionOp<"lanes",
     "Independent iterations from 0 to `count`, for a CPU's vector lanes",
     [RecursiveMemoryEffects]> {
   // `serial` keeps them out of the lanes, since they update shared elements.
-  // `width` says how many run at once, if not one register's worth.
+  // `width` says how many run at once, if not one register's worth, and `whole`
+  // that `count` is a multiple of that.
   let arguments = (ins AnyType:$count, UnitAttr:$serial,
-                       OptionalAttr<I32Attr>:$width);
+                       OptionalAttr<I32Attr>:$width, UnitAttr:$whole);
   let assemblyFormat = "$count `:` type($count) attr-dict-with-keyword $body";
 }
 

@@ -83,6 +83,26 @@ mlir::Value getGrain(SchedBuilder &b, mlir::Value work);
 unsigned chooseVectorWidth(mlir::Region &body, const Target &target);
 void moveAxisLast(MapOp map, unsigned axis);
 
+/// Runs a map along its last index in a CPU's lanes.
+class RowWriter {
+public:
+  /// `outer` is the outermost form, which may be the map itself. The host's
+  /// tests go before it.
+  RowWriter(MapOp map, MapOp outer, const Target &target);
+  unsigned getWidth() const { return width; }
+  /// The `count` indices from `first` on, at these others.
+  void emit(SchedBuilder &b, mlir::ValueRange outer, mlir::Value first,
+            mlir::Value count);
+
+private:
+  MapOp map;
+  unsigned width;
+  /// The store that may go round the caches, if there is one; whether it
+  /// should; and its buffer's address, in elements.
+  sched::StoreOp output;
+  mlir::Value isLarge, start;
+};
+
 /// The number of elements of constant sizes; it saturates.
 int64_t getStaticCount(llvm::ArrayRef<int64_t> sizes);
 std::optional<int64_t> getStaticCount(AllocOp alloc);

@@ -130,12 +130,11 @@ unsigned vyre::chooseVectorWidth(Region &body, const Target &target) {
 }
 
 static void scheduleOnCpu(SchedBuilder &b, MapOp map, const Target &target) {
-  unsigned width = chooseVectorWidth(map.getBody(), target);
-  Value piece = b.index(hasLoop(map.getBody()) ? std::max(width, 4U) : 4096);
+  RowWriter writer(map, map, target);
+  Value piece =
+      b.index(hasLoop(map.getBody()) ? std::max(writer.getWidth(), 4U) : 4096);
   launchPieces(b, map, piece, [&](ValueRange outer, Value first, Value count) {
-    b.createLanes(count, [&](Value lane) {
-       b.inlineRegion(map.getBody(), concat(outer, b.add(first, lane)));
-     }).setWidth(width);
+    writer.emit(b, outer, first, count);
   });
 }
 

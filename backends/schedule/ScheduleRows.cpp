@@ -131,8 +131,7 @@ bool vyre::needsOrdering(Operation *op, Operation *row) {
   return false;
 }
 
-static Values shareOut(SchedBuilder &b, Team &team, Operation *form,
-                       const Target &target) {
+static Values shareOut(SchedBuilder &b, Team &team, Operation *form) {
   if (auto scan = dyn_cast<ScanOp>(form)) {
     scanAsTeam(b, team, scan);
     return {};
@@ -149,17 +148,16 @@ static Values shareOut(SchedBuilder &b, Team &team, Operation *form,
     };
     return b.createIfOr(b.gt(count, 0), run, reduce.getInits());
   }
-  if (target.isGpu) {
-    team.forEach(count, Elements::of(b, body, extents));
-    return {};
-  }
-  b.createLoopNest(extents.drop_back(), {}, [&](ValueRange outer, ValueRange) {
-    b.createLanes(b.max(extents.back(), 0), [&](Value lane) {
-       b.inlineRegion(body, concat(outer, lane));
-     }).setWidth(chooseVectorWidth(body, target));
-    return Values();
-  });
+  team.forEach(count, Elements::of(b, body, extents));
   return {};
+}
+
+static Values runInLanes(SchedBuilder &b, MapOp map, RowWriter &writer) {
+  return b.createLoopNest(
+      map.getExtents().drop_back(), {}, [&](ValueRange outer, ValueRange) {
+        writer.emit(b, outer, b.index(0), b.max(map.getExtents().back(), 0));
+        return Values();
+      });
 }
 
 /// Rewrites the row where it stands, and then moves it into the launch.
@@ -171,6 +169,14 @@ static void scheduleAnyRows(MapOp map, const Target &target) {
   for (Operation *op : llvm::concat<Operation *>(plan.forms, plan.writers))
     if (needsOrdering(op, map))
       ordered.insert(op);
+
+  llvm::DenseMap<Operation *, RowWriter> inLanes;
+  for (Operation *form : plan.forms)
+    if (auto inner = dyn_cast<MapOp>(form)) {
+      moveAxisLast(inner, chooseLaneAxis(inner).axis);
+      if (!target.isGpu)
+        inLanes.try_emplace(form, inner, map, target);
+    }
 
   Value rows = b.getVolume(map.getExtents());
   Team::launch(b, target, rows, grain, [&](Team &team, Value row) {
@@ -196,11 +202,13 @@ static void scheduleAnyRows(MapOp map, const Target &target) {
     launched->getOperations().splice(launched->end(), body.getOperations(),
                                      body.begin(), std::prev(body.end()));
 
-    for (Operation *form : plan.forms) {
-      if (auto inner = dyn_cast<MapOp>(form))
-        moveAxisLast(inner, chooseLaneAxis(inner).axis);
-      rewrite(form, [&] { return shareOut(b, team, form, target); });
-    }
+    for (Operation *form : plan.forms)
+      rewrite(form, [&] {
+        auto writer = inLanes.find(form);
+        return writer == inLanes.end()
+                   ? shareOut(b, team, form)
+                   : runInLanes(b, cast<MapOp>(form), writer->second);
+      });
     for (Operation *writer : plan.writers)
       rewrite(writer, [&] {
         team.once([&] { b.clone(*writer); });

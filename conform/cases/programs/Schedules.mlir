@@ -390,3 +390,15 @@ vyre.func @main(%points: !T[%n, %d], %centres: !T[%k, %d], %nearest: write index
     store %best#1, %nearest[%p] : index
   }
 }
+
+//! case output-beyond-any-cache
+//! covers map
+//! types u64
+//! sweep m=4100 n=1029
+// No row starts where the one before did in a cache line.
+vyre.func @main(%x: !T[%n], %y: write !T[%m, %n]) {
+  map (%i, %j) in (%m, %n) {
+    %v = load %x[%j] : !T
+    store %v, %y[%i, %j] : !T
+  }
+}
