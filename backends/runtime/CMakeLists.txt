@@ -1,12 +1,9 @@
-find_path(VYRE_PTHREADPOOL_INCLUDE pthreadpool.h REQUIRED)
-find_library(VYRE_PTHREADPOOL pthreadpool REQUIRED)
 # Headers alone: the Vulkan loader and the CUDA driver are opened at run time.
 find_path(VYRE_VULKAN_INCLUDE vulkan/vulkan_core.h REQUIRED)
 
 vyre_add_library(vyre-runtime FOLDERS . c cpu cuda vulkan LINK vyre-core)
-target_include_directories(vyre-runtime SYSTEM PRIVATE
-  ${VYRE_PTHREADPOOL_INCLUDE} ${VYRE_VULKAN_INCLUDE})
-target_link_libraries(vyre-runtime PRIVATE ${VYRE_PTHREADPOOL} Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(vyre-runtime SYSTEM PRIVATE ${VYRE_VULKAN_INCLUDE})
+target_link_libraries(vyre-runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 # Vulkan's structures are meant to be zero wherever a field is not named.
 file(GLOB vulkan_sources vulkan/*.cpp)
@@ -28,8 +25,7 @@ foreach(kind shared static)
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
   target_link_libraries(vyre-runtime-${kind} PRIVATE ${CMAKE_DL_LIBS} pthread m)
 endforeach()
-target_link_libraries(vyre-runtime-static INTERFACE pthreadpool stdc++)
-target_link_libraries(vyre-runtime-shared PRIVATE ${VYRE_PTHREADPOOL})
+target_link_libraries(vyre-runtime-static INTERFACE stdc++)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/c/exports.map)
 set_target_properties(vyre-runtime-shared PROPERTIES SOVERSION 1 LINK_DEPENDS ${exports})
 target_link_options(vyre-runtime-shared PRIVATE

@@ -111,7 +111,7 @@ private:
 } // namespace
 
 Result<std::shared_ptr<Device>> vyre::openCpuDevice(unsigned threads) {
-  // pthreadpool waits for ever for a thread that the system refused to start.
+  // More would only use up memory for their stacks.
   unsigned limit = std::max(1024U, countProcessors());
   if (threads > limit)
     return Error{ErrorCode::InvalidArgument,

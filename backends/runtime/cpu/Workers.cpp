@@ -3,9 +3,9 @@
 #include "ir/core/FloatMode.h"
 
 #include <algorithm>
-
-#include <pthread.h>
-#include <pthreadpool.h>
+#include <chrono>
+#include <thread>
+#include <utility>
 
 using namespace vyre;
 using namespace vyre::cpu;
@@ -16,36 +16,28 @@ static constexpr size_t workerStack = 8 << 20;
 /// Enough for work stealing to even out the threads.
 static constexpr int64_t maxTasksPerThread = 32;
 
-namespace {
-struct Job {
-  plan::NativeKernel *kernel;
-  const uint64_t *arguments;
-  int64_t groups;
-  int64_t tasks;
-  pthreadpool *pool;
-};
-} // namespace
+/// Longer than the host takes between two launches of a Plan.
+static constexpr std::chrono::microseconds spinTime(200);
 
-static void runTask(void *context, size_t position) {
-  const Job &job = *static_cast<const Job *>(context);
-  auto getStart = [&](int64_t task) {
-    return task * (job.groups / job.tasks) +
-           std::min(task, job.groups % job.tasks);
-  };
-  auto task = static_cast<int64_t>(position);
-  DefaultFloatMode floatMode;
-  job.kernel(job.arguments, getStart(task), getStart(task + 1));
+/// Returns whether `isDone` came to hold within `spinTime`.
+template <typename Test>
+static bool spin(Test isDone) {
+  auto end = std::chrono::steady_clock::now() + spinTime;
+  while (!isDone())
+    if (std::chrono::steady_clock::now() > end)
+      return false;
+  return true;
 }
 
-static void *runJob(void *context) {
-  const Job &job = *static_cast<const Job *>(context);
-  if (job.tasks == 1) {
-    DefaultFloatMode floatMode;
-    job.kernel(job.arguments, 0, job.groups);
-  } else {
-    pthreadpool_parallelize_1d(job.pool, runTask, context, job.tasks, 0);
-  }
-  return nullptr;
+/// The default stack is just 2 MiB under `ulimit -s unlimited`.
+static bool startThread(pthread_t &thread, void *(*body)(void *),
+                        void *context) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, workerStack);
+  int failure = pthread_create(&thread, &attributes, body, context);
+  pthread_attr_destroy(&attributes);
+  return failure == 0;
 }
 
 /// Whether the calling thread has the stack for a kernel.
@@ -70,64 +62,97 @@ static bool hasEnoughStack() {
   return room >= neededStack && room <= stack.size;
 }
 
-static Status runOnNewThread(Job &job) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, workerStack);
-  pthread_t thread{};
-  int failure = pthread_create(&thread, &attributes, runJob, &job);
-  pthread_attr_destroy(&attributes);
-  if (failure != 0)
-    return Error{ErrorCode::OutOfMemory,
-                 "the calling thread's stack is too small for a kernel, and no "
-                 "other thread can be started"};
-  pthread_join(thread, nullptr);
-  return {};
+void Workers::work(size_t home) {
+  DefaultFloatMode floatMode;
+  for (size_t turn = 0; turn < shares.size(); ++turn) {
+    Share &share = shares[(home + turn) % shares.size()];
+    for (int64_t left = share.left.load(std::memory_order_relaxed); left > 0;) {
+      if (!share.left.compare_exchange_weak(left, left - 1))
+        continue;
+      auto getStart = [&](int64_t task) {
+        return task * (job.groups / job.tasks) +
+               std::min(task, job.groups % job.tasks);
+      };
+      int64_t task = share.end - left--;
+      job.kernel(job.arguments, getStart(task), getStart(task + 1));
+      --unfinished;
+    }
+  }
 }
 
-/// pthreadpool gives its threads the default stack, which is just 2 MiB under
-/// `ulimit -s unlimited`. So the default is raised while they start.
-static pthreadpool *createPool(unsigned threads) {
-  static std::mutex defaultsMutex;
-  std::scoped_lock lock(defaultsMutex);
-  pthread_attr_t defaults;
-  if (pthread_getattr_default_np(&defaults) != 0)
+void Workers::serve() {
+  size_t home = nextHome++;
+  for (uint32_t seen = launches; !isEnding; seen = launches) {
+    work(home);
+    if (!spin([&] { return launches != seen; }))
+      launches.wait(seen);
+  }
+}
+
+/// The share of a thread that the system refuses is left to the others.
+void Workers::startThreads() {
+  auto body = [](void *self) -> void * {
+    static_cast<Workers *>(self)->serve();
     return nullptr;
-  size_t original = 0;
-  pthread_attr_getstacksize(&defaults, &original);
-  auto setDefaultStack = [&](size_t size) {
-    pthread_attr_setstacksize(&defaults, size);
-    pthread_setattr_default_np(&defaults);
   };
-  if (original < workerStack)
-    setDefaultStack(workerStack);
-  pthreadpool *pool = pthreadpool_create(threads);
-  if (original < workerStack)
-    setDefaultStack(original);
-  pthread_attr_destroy(&defaults);
-  return pool;
+  for (pthread_t thread{};
+       threads.size() + 1 < shares.size() && startThread(thread, body, this);)
+    threads.push_back(thread);
 }
 
-Workers::~Workers() { pthreadpool_destroy(pool); }
+Workers::~Workers() {
+  isEnding = true;
+  ++launches;
+  launches.notify_all();
+  for (pthread_t thread : threads)
+    pthread_join(thread, nullptr);
+}
 
-pthreadpool *Workers::getPool() {
-  // Given a null pool, pthreadpool runs every task on the calling thread.
-  std::call_once(started, [this] { pool = createPool(threads); });
-  return pool;
+void Workers::execute(const Job &next) {
+  std::unique_lock lock(inUse, std::defer_lock);
+  if (next.tasks == 1 || !lock.try_lock()) {
+    DefaultFloatMode floatMode;
+    return next.kernel(next.arguments, 0, next.groups);
+  }
+  std::call_once(started, [this] { startThreads(); });
+  job = next;
+  unfinished = next.tasks;
+  int64_t start = 0, place = 0;
+  for (Share &share : shares) {
+    share.end = next.tasks * ++place / std::ssize(shares);
+    share.left = share.end - std::exchange(start, share.end);
+  }
+  ++launches;
+  launches.notify_all();
+  work(0);
+  while (!spin([&] { return unfinished == 0; }))
+    std::this_thread::yield();
 }
 
 Status Workers::run(plan::NativeKernel *kernel, const uint64_t *arguments,
                     int64_t groups, int64_t grain) {
-  Job job{kernel, arguments, groups, 1, nullptr};
-  if (threads > 1 && groups / 2 >= grain) {
-    job.tasks = std::min(groups / grain, threads * maxTasksPerThread);
+  Job next{kernel, arguments, groups, 1};
+  if (int64_t count = std::ssize(shares); count > 1 && groups / 2 >= grain) {
+    next.tasks = std::min(groups / grain, count * maxTasksPerThread);
     // A last round with fewer tasks than threads would leave some idle.
-    if (job.tasks > threads)
-      job.tasks -= job.tasks % threads;
-    job.pool = getPool();
+    if (next.tasks > count)
+      next.tasks -= next.tasks % count;
   }
-  if (!hasEnoughStack())
-    return runOnNewThread(job);
-  runJob(&job);
+  auto launch = [&] { execute(next); };
+  if (hasEnoughStack()) {
+    launch();
+    return {};
+  }
+
+  auto body = [](void *context) -> void * {
+    (*static_cast<decltype(launch) *>(context))();
+    return nullptr;
+  };
+  pthread_t thread{};
+  if (!startThread(thread, body, &launch))
+    return Error{ErrorCode::OutOfMemory,
+                 "the calling thread's stack is too small for a kernel, and no "
+                 "other thread can be started"};
+  pthread_join(thread, nullptr);
   return {};
 }
