@@ -5,7 +5,7 @@
 // joins lanes, and so each keeps its own order of operations.
 
 #include "backends/cpu/Cpu.h"
-#include "backends/lowering/Loops.h"
+#include "backends/cpu/VectorAccess.h"
 #include "backends/schedule/Builder.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -15,11 +15,7 @@ using namespace mlir;
 using namespace vyre;
 
 namespace {
-/// A vector of integers whose lane k holds base + k * stride.
-struct Progression {
-  Value base;
-  int64_t stride;
-};
+using cpu::Progression;
 
 /// Emits copies of one body, each for `width` iterations.
 class Widener {
@@ -56,8 +52,7 @@ private:
   Values emitIf(scf::IfOp branch);
   Values emitWhile(scf::WhileOp loop);
   Value getOffset(Value buffer, Value offset);
-  Value emitLoad(sched::LoadOp load);
-  void emitStore(sched::StoreOp store);
+  cpu::VectorAccess getAccess(Value buffer, Value offset);
   Value emitAtomic(sched::AtomicOp atomic);
 
   LoopBuilder &b;
@@ -77,22 +72,14 @@ Value Widener::getSplat(Type element, Attribute value) {
 }
 
 Value Widener::getSeries(Value base) {
-  Value steps = arith::ConstantOp::create(
-      b, b.getI64VectorAttr(llvm::to_vector(llvm::seq(width))));
-  Value series = b.add(widen(base), steps);
+  Value series = cpu::createSeries(b, base, width);
   progressions[series] = {base, 1};
   return series;
 }
 
 Value Widener::widen(Value value) {
-  if (isa<VectorType>(value.getType()))
-    return value;
-  if (auto constant = value.getDefiningOp<arith::ConstantOp>())
-    return getSplat(value.getType(), constant.getValue());
-  Value poison = LLVM::PoisonOp::create(b, getVectorType(value.getType()));
-  Value first = LLVM::InsertElementOp::create(b, poison, value, b.getInt64(0));
-  return LLVM::ShuffleVectorOp::create(b, first, poison,
-                                       SmallVector<int32_t>(width, 0));
+  return isa<VectorType>(value.getType()) ? value
+                                          : cpu::broadcast(b, value, width);
 }
 
 Values Widener::get(ValueRange values, ValueRange like) {
@@ -255,40 +242,9 @@ Value Widener::getOffset(Value buffer, Value offset) {
                getSeries(b.getInt64(0)));
 }
 
-Value Widener::emitLoad(sched::LoadOp load) {
-  auto emit = [&](Value offset, Value lanes) -> Value {
-    return sched::LoadOp::create(b, getVectorType(load.getType()),
-                                 get(load.getBuffer()), offset, lanes,
-                                 /*polling=*/false, nullptr);
-  };
-  Value offsets = getOffset(load.getBuffer(), load.getOffset());
-  std::optional<Progression> linear = getProgression(offsets);
-  if (linear && linear->stride == 1)
-    return emit(linear->base, mask);
-  if (!linear || linear->stride != 2 || mask)
-    return emit(offsets,
-                mask ? mask : getSplat(b.getI1Type(), b.getBoolAttr(true)));
-
-  // The two halves overlap by one, so as not to read past the last element.
-  SmallVector<int32_t> picks;
-  for (int32_t position = 0; position < 2 * width; position += 2)
-    picks.push_back(position + (position >= width));
-  Value low = emit(linear->base, nullptr);
-  Value high = emit(b.add(linear->base, b.getInt64(width - 1)), nullptr);
-  return LLVM::ShuffleVectorOp::create(b, low, high, picks);
-}
-
-void Widener::emitStore(sched::StoreOp store) {
-  Value offset = getOffset(store.getBuffer(), store.getOffset());
-  Value lanes = mask;
-  if (std::optional<Progression> linear = getProgression(offset);
-      linear && linear->stride == 1)
-    offset = linear->base;
-  else if (!lanes)
-    lanes = getSplat(b.getI1Type(), b.getBoolAttr(true));
-  sched::StoreOp::create(b, widen(get(store.getValue())),
-                         get(store.getBuffer()), offset, lanes, nullptr,
-                         store.getStreaming() && !lanes);
+cpu::VectorAccess Widener::getAccess(Value buffer, Value offset) {
+  Value offsets = getOffset(buffer, offset);
+  return {b, get(buffer), offsets, getProgression(offsets), mask};
 }
 
 /// One active lane at a time.
@@ -334,9 +290,11 @@ Values Widener::emitOp(Operation *op) {
                     [&](Value operand) { return varying.contains(operand); }))
     return b.clone(*op, mapping)->getResults();
   if (auto load = dyn_cast<sched::LoadOp>(op))
-    return {emitLoad(load)};
+    return {getAccess(load.getBuffer(), load.getOffset())
+                .load(getVectorType(load.getType()))};
   if (auto store = dyn_cast<sched::StoreOp>(op)) {
-    emitStore(store);
+    getAccess(store.getBuffer(), store.getOffset())
+        .store(widen(get(store.getValue())), store.getStreaming());
     return {};
   }
   return emitElementwise(op);

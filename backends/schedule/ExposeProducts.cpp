@@ -38,10 +38,12 @@ static void cloneUpTo(SchedBuilder &b, Operation *end, IRMapping &mapping) {
 /// A triangle, such as causal attention's scores, is computed as the rectangle
 /// round it, and only its own elements are stored. The extra loads are safe:
 /// what lets one go unchecked holds for the whole range of each index.
-static void fillOutTriangle(MapOp map, MapOp inner, const Target &target) {
-  auto loop = dyn_cast_or_null<ForOp>(findOnlyLoop(inner.getBody()));
-  if (!loop || inner.getExtents().size() != 1 ||
-      !isa<YieldOp>(inner->getNextNode()))
+void vyre::fillOutTriangle(MapOp map, function_ref<bool(MapOp)> isBetter,
+                           function_ref<void(MapOp)> finish) {
+  auto inner = dyn_cast_or_null<MapOp>(findOnlyLoop(map.getBody()));
+  Operation *loop = inner ? findOnlyLoop(inner.getBody()) : nullptr;
+  if (!loop || !onlyReads(loop) || inner.getExtents().size() != 1 ||
+      map.getExtents().size() == maxRank || !isa<YieldOp>(inner->getNextNode()))
     return;
   HostRanges ranges(map);
   std::optional<HostRanges::Range> range = ranges.get(inner.getExtents()[0]);
@@ -64,11 +66,11 @@ static void fillOutTriangle(MapOp map, MapOp inner, const Target &target) {
                        b.clone(*op, mapping);
                    });
       });
-  if (!isProduct(whole))
+  if (!isBetter(whole))
     return whole.erase();
   addVariant(map, range->isValid, [&] {
     whole->moveBefore(map);
-    scheduleMap(whole, target);
+    finish(whole);
   });
   markRare(map);
 }
@@ -135,9 +137,10 @@ static void splitOffSums(MapOp map, ForOp search, const Target &target) {
 }
 
 void vyre::exposeProducts(MapOp map, const Target &target) {
-  Operation *inner = isRare(map) ? nullptr : findOnlyLoop(map.getBody());
-  if (auto row = dyn_cast_or_null<MapOp>(inner))
-    fillOutTriangle(map, row, target);
-  else if (auto search = dyn_cast_or_null<ForOp>(inner))
+  if (isRare(map))
+    return;
+  fillOutTriangle(map, isProduct,
+                  [&](MapOp whole) { scheduleMap(whole, target); });
+  if (auto search = dyn_cast_or_null<ForOp>(findOnlyLoop(map.getBody())))
     splitOffSums(map, search, target);
 }

@@ -119,13 +119,33 @@ std::optional<int64_t> Strides::get(Value offset) const {
   return stride;
 }
 
+bool Strides::isMostlyUnit(Value offset, unsigned depth) const {
+  LinearForm form = LinearForm::of(offset);
+  llvm::erase_if(form.terms, [&](auto &term) { return !varies(term.first); });
+  if (form.terms.size() != 1 || form.terms[0].second != 1 || depth == 0)
+    return false;
+  Value term = form.terms[0].first;
+  Operation *op = term.getDefiningOp();
+  if (getOpcode(op) == Opcode::Mul) {
+    auto stride = op->getOperand(1).getDefiningOp<sched::StrideOp>();
+    return stride && stride.getAxis() + 1 == getRank(stride.getBuffer()) &&
+           isMostlyUnit(op->getOperand(0), depth - 1);
+  }
+  if (!llvm::is_contained({Opcode::Min, Opcode::Max, Opcode::Select},
+                          getOpcode(op)))
+    return term == index;
+  return llvm::any_of(op->getOperands().take_back(2), [&](Value operand) {
+    return isMostlyUnit(operand, depth - 1);
+  });
+}
+
 uint64_t Strides::getCost(const FlatAccess &access) const {
   std::optional<int64_t> stride = get(access.offset);
   uint64_t cost = scatteredCost;
-  if (stride == 0 || stride == 1)
-    cost = 1;
-  else if (stride > 1 && stride <= 4)
-    cost = scatteredCost / 2;
+  if (stride >= 0 && stride <= 4)
+    cost = std::max<int64_t>(stride.value_or(0), 1);
+  else if (!access.writes() && isMostlyUnit(access.offset, 4))
+    cost = 3;
   return access.writes() ? 2 * cost : cost;
 }
 

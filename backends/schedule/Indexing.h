@@ -51,6 +51,10 @@ public:
   static constexpr uint64_t scatteredCost = 16;
 
 private:
+  /// Whether neighbouring steps name neighbours, but at an edge or by a
+  /// parameter's stride.
+  bool isMostlyUnit(mlir::Value offset, unsigned depth) const;
+
   mlir::Value index;
   llvm::DenseSet<mlir::Value> varying;
 };

@@ -9,8 +9,9 @@ using namespace vyre;
 
 bool vyre::onlyReads(Operation *op) {
   return !containsOp(op, [](Operation *nested) {
-    return isa<sched::StoreOp, sched::AtomicOp, sched::LocalOp, AllocOp>(
-        nested);
+    return isa<sched::StoreOp, sched::AtomicOp, sched::LocalOp, AllocOp,
+               StoreOp, ScatterOp>(nested) ||
+           nested->hasTrait<IsAtomic>();
   });
 }
 
@@ -81,7 +82,7 @@ std::optional<LoopInMap> LoopInMap::match(MapOp map) {
 }
 
 Values LoopInMap::emit(SchedBuilder &b, ValueRange values,
-                          IRMapping mapping) const {
+                       IRMapping mapping) const {
   auto need = [&](auto &self, Value value) -> void {
     Operation *op = value.getDefiningOp();
     if (mapping.contains(value) || !op || !map->isProperAncestor(op))
@@ -103,7 +104,7 @@ IRMapping LoopInMap::bind(ValueRange indices, Value counter) const {
 }
 
 void LoopInMap::emitEpilogue(SchedBuilder &b, ValueRange indices,
-                                ValueRange results) const {
+                             ValueRange results) const {
   IRMapping mapping = bind(indices);
   mapping.map(loop.getResults(), results);
   for (Operation &op : map.getBody().front().without_terminator())
@@ -127,8 +128,8 @@ static uint64_t getLoadCost(const LoopInMap &whole, ValueRange values,
   return cost;
 }
 
-static std::optional<Product> matchSides(const LoopInMap &whole,
-                                         unsigned row, unsigned column) {
+static std::optional<Product> matchSides(const LoopInMap &whole, unsigned row,
+                                         unsigned column) {
   ForOp loop = whole.loop;
   Strides rows(whole.map.getBody().getArgument(row));
   Strides columns(whole.map.getBody().getArgument(column));
@@ -183,8 +184,8 @@ std::optional<Product> Product::match(const LoopInMap &whole) {
     for (const FlatAccess &access : FlatAccess::collect(map))
       cost += access.writes() ? strides.getCost(access) : 0;
     for (unsigned row = 0; row < rank && cost <= least; ++row)
-      if (auto product = row != column ? matchSides(whole, row, column)
-                                       : std::nullopt) {
+      if (auto product =
+              row != column ? matchSides(whole, row, column) : std::nullopt) {
         best = std::move(product);
         least = cost;
       }

@@ -71,6 +71,10 @@ bool onlyReads(mlir::Operation *op);
 /// An op's operands, and what its regions use from outside.
 Values getUsedValues(mlir::Operation *op);
 
+/// If a map holds just another round one loop, and `isBetter` likes the two as
+/// one box, adds that as a variant and hands it to `finish`.
+void fillOutTriangle(MapOp map, llvm::function_ref<bool(MapOp)> isBetter,
+                     llvm::function_ref<void(MapOp)> finish);
 /// Adds a variant if a map holds a product in a deeper loop.
 void exposeProducts(MapOp map, const Target &target);
 

@@ -99,10 +99,11 @@ static bool isBetterScalar(Region &body, const Strides &lanes,
       return;
     uint64_t frequency = guessFrequency(op, body.getParentOp());
     std::optional<FlatAccess> access = FlatAccess::match(op);
-    std::optional<int64_t> stride = access ? lanes.get(access->offset) : 0;
+    uint64_t cost = access ? lanes.getCost(*access) : 1;
     bool isSlow = getOpcode(op) == Opcode::Div || getOpcode(op) == Opcode::Sqrt;
     scalar += frequency * target.lanes * (isSlow ? 12 : 1);
-    vector += frequency * (stride >= 0 && stride <= 2 ? 2 : 8 * target.lanes);
+    vector += frequency *
+              (cost < Strides::scatteredCost ? 2 * cost : 8 * target.lanes);
   });
   return scalar < vector;
 }
@@ -129,6 +130,45 @@ unsigned vyre::chooseVectorWidth(Region &body, const Target &target) {
   return isUniform && isLatent ? 4 * target.lanes : target.lanes;
 }
 
+/// An axis along which an access is contiguous, if it is not along the last, as
+/// in a transposition.
+static std::optional<unsigned> findCrossAxis(MapOp map) {
+  Block::BlockArgListType indices = map.getBody().getArguments();
+  Strides lanes(indices.back());
+  for (BlockArgument index :
+       hasLoop(map.getBody()) ? indices.take_front(0) : indices.drop_back()) {
+    Strides across(index);
+    for (const FlatAccess &access : FlatAccess::collect(map))
+      if (lanes.getCost(access) >= Strides::scatteredCost &&
+          across.get(access.offset) == 1)
+        return index.getArgNumber();
+  }
+  return std::nullopt;
+}
+
+/// Squares of the last two axes, so that each cache line is used up at once.
+static void runInSquares(SchedBuilder &b, MapOp map, const Target &target) {
+  constexpr int64_t height = 64, width = 16;
+  Values grid(map.getExtents());
+  Value columns = clampSize(b, grid.pop_back_val());
+  Value rows = clampSize(b, grid.pop_back_val());
+  grid.append({b.ceilDiv(rows, height), b.ceilDiv(columns, width)});
+  unsigned lanes = chooseVectorWidth(map.getBody(), target);
+  b.createLaunch(
+      b.getVolume(grid), getGrain(b, b.index(height * width)), 1,
+      [&](Value group, Value) {
+        Values indices = b.delinearize(group, grid);
+        Value left = b.mul(indices.pop_back_val(), width);
+        Value top = b.mul(indices.pop_back_val(), height);
+        b.createFor(top, b.min(b.add(top, height), rows), {}, [&](Value row) {
+          b.createLanes(b.min(b.sub(columns, left), width), [&](Value lane) {
+             b.inlineRegion(map.getBody(),
+                            concat(indices, {row, b.add(left, lane)}));
+           }).setWidth(lanes);
+        });
+      });
+}
+
 static void scheduleOnCpu(SchedBuilder &b, MapOp map, const Target &target) {
   RowWriter writer(map, map, target);
   Value piece =
@@ -141,7 +181,8 @@ static void scheduleOnCpu(SchedBuilder &b, MapOp map, const Target &target) {
 /// Neighbouring invocations take neighbouring indices. With a small body each
 /// takes several, to keep enough loads in flight: a workgroup apart if the box
 /// is a line, and otherwise on neighbouring rows.
-static void scheduleOnGpu(SchedBuilder &b, MapOp map, const Target &target) {
+static void scheduleOnGpu(SchedBuilder &b, MapOp map, bool isCrossed,
+                          const Target &target) {
   Region &body = map.getBody();
   int64_t size = std::min<int64_t>(hasLoop(body) ? 64 : 256,
                                    target.device.maxWorkgroupSize);
@@ -178,8 +219,9 @@ static void scheduleOnGpu(SchedBuilder &b, MapOp map, const Target &target) {
 
   // Short rows share a workgroup. Its width is a power of two, so that finding
   // an invocation's place takes no division.
-  Value width = b.index(size);
-  for (int64_t less = size / 2; less != 0; less /= 2)
+  int64_t widest = isCrossed ? std::min<int64_t>(size, 16) : size;
+  Value width = b.index(widest);
+  for (int64_t less = widest / 2; less != 0; less /= 2)
     width = b.select(b.lt(length, less + 1), b.index(less), width);
   Value rows = b.getVolume(outer);
   Value height = b.div(b.index(size * copies), width);
@@ -222,9 +264,16 @@ void vyre::scheduleMap(MapOp map, const Target &target) {
     (target.isGpu ? tileOnGpu : tileOnCpu)(*product, target);
 
   moveAxisLast(map, chooseLaneAxis(map).axis);
+  std::optional<unsigned> cross = findCrossAxis(map);
+  if (cross) {
+    moveAxisLast(map, *cross);
+    moveAxisLast(map, map.getExtents().size() - 2);
+  }
   SchedBuilder b(map);
   if (target.isGpu)
-    scheduleOnGpu(b, map, target);
+    scheduleOnGpu(b, map, cross.has_value(), target);
+  else if (cross)
+    runInSquares(b, map, target);
   else if (sums && sweepsRows(*sums))
     sweepOnCpu(b, *sums, target);
   else

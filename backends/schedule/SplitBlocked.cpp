@@ -4,6 +4,7 @@
 // was one, and then a tree over the blocks' slabs of results.
 
 #include "backends/schedule/Decompose.h"
+#include "backends/schedule/Product.h"
 #include "backends/schedule/Schedule.h"
 
 using namespace mlir;
@@ -39,11 +40,7 @@ static void reduceSlabs(const Tree &tree, ValueRange slabs, Value count,
 /// The one blocked contraction of a map, if nothing is written before it.
 static ContractOp findContraction(MapOp map) {
   for (Operation &op : map.getBody().front()) {
-    if (containsOp(&op, [](Operation *nested) {
-          return isa<StoreOp, AllocOp, ScatterOp, WhileOp, sched::AtomicOp,
-                     sched::StoreOp>(nested) ||
-                 nested->hasTrait<IsAtomic>();
-        }))
+    if (!onlyReads(&op) || containsOp(&op, llvm::IsaPred<WhileOp>))
       return nullptr;
     auto contract = dyn_cast<ContractOp>(op);
     if (contract && contract.getOrder() == Order::Blocked)
@@ -52,13 +49,23 @@ static ContractOp findContraction(MapOp map) {
   return nullptr;
 }
 
-void vyre::splitBlockedContraction(MapOp map, const Target &target) {
+static bool canSplit(MapOp map) {
   ContractOp contract = findContraction(map);
-  if (!contract || !getNeutralSums(contract) ||
-      llvm::any_of(contract.getExtents(), [&](Value extent) {
-        return extent.getParentRegion() == &map.getBody();
-      }))
-    return;
+  return contract && getNeutralSums(contract) &&
+         map.getExtents().size() < maxRank &&
+         llvm::none_of(
+             contract.getExtents(),
+             [&](Value extent) {
+               return extent.getParentRegion() == &map.getBody();
+             });
+}
+
+void vyre::splitBlockedContraction(MapOp map, const Target &target) {
+  if (!canSplit(map))
+    return fillOutTriangle(map, canSplit, [&](MapOp whole) {
+      splitBlockedContraction(whole, target);
+    });
+  ContractOp contract = findContraction(map);
 
   SchedBuilder b(map);
   TypeRange types = contract.getResultTypes();

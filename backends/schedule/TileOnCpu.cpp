@@ -3,8 +3,8 @@
 // of the left ones in L1, and a small tile of sums stays in registers. The loop
 // is only ever cut, so every sum keeps its order.
 
-#include "backends/schedule/Product.h"
 #include "backends/schedule/Combiners.h"
+#include "backends/schedule/Product.h"
 #include "backends/schedule/Ranges.h"
 #include "backends/schedule/Schedule.h"
 
@@ -303,11 +303,23 @@ void vyre::tileOnCpu(const Product &product, const Target &target) {
   CpuTiling tiling(product, target);
   if (!tiling.isWorthwhile())
     return;
+  OperandRange extents = product.map.getExtents();
+  Value m = extents[product.left.axis], n = extents[product.right.axis];
+  // With few columns, most lanes would be idle. They take the rows instead.
+  Product turned = product;
+  std::swap(turned.left, turned.right);
+  if (CpuTiling other(turned, target);
+      other.isWorthwhile() &&
+      getConstantIndex(n).value_or(0) <= tiling.columns / 4) {
+    SchedBuilder b(product.map);
+    addVariant(product.map,
+               b.bitAnd(b.bitAnd(b.gt(n, 0), b.lt(n, tiling.columns / 4 + 1)),
+                        b.gt(m, b.mul(n, 2))),
+               [&] { other.launch(); });
+  }
   // A row or two would not repay the packing, unless that also transposes.
   SchedBuilder b(product.map);
-  OperandRange extents = product.map.getExtents();
-  Value suits = b.bitAnd(
-      b.gt(extents[product.left.axis], product.right.runsAlongLoop ? 0 : 2),
-      b.gt(extents[product.right.axis], 0));
-  addVariant(product.map, suits, [&] { tiling.launch(); });
+  addVariant(product.map,
+             b.bitAnd(b.gt(m, product.right.runsAlongLoop ? 0 : 2), b.gt(n, 0)),
+             [&] { tiling.launch(); });
 }

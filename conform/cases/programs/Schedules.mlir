@@ -402,3 +402,55 @@ vyre.func @main(%x: !T[%n], %y: write !T[%m, %n]) {
     store %v, %y[%i, %j] : !T
   }
 }
+
+//! case interleaved
+//! covers load store
+//! types u8 f32 u64
+//! with STRIDE=2|3|4
+//! run n=1|16|37|64
+// The last element that each access reaches is the last of its buffer.
+vyre.func @main(%x: !T[%n, $STRIDE], %y: read_write !T[%n, $STRIDE], %clamped: write !T[%n]) {
+  %c0 = const 0 : index
+  %c1 = const 1 : index
+  %count = const $STRIDE : index
+  %last = sub %count, %c1 : index
+  %total = mul %n, %count : index
+  %flat = reshape %x sizes [%total] : !T[?, ?]
+  map (%i) in (%n) {
+    %v = load %x[%i, %last] : !T
+    store %v, %y[%i, %last] : !T
+    %before = sub %i, %count : index
+    %within = max %before, %c0 : index
+    %w = load %flat[%within] : !T
+    store %w, %clamped[%i] : !T
+  }
+}
+
+//! case turned-over
+//! covers load store
+//! types u16 f32
+//! sweep s=2 m=1|70 n=17|130
+vyre.func @main(%x: !T[%m, %s, %n], %y: write !T[%n, %s, %m]) {
+  map (%i, %batch, %j) in (%m, %s, %n) {
+    %v = load %x[%i, %batch, %j] : !T
+    store %v, %y[%j, %batch, %i] : !T
+  }
+}
+
+//! case triangle-of-moments
+//! covers contract
+//! types f32
+//! sweep n=0|7|1030 d=1|9
+vyre.func @main(%x: !T[%d, %n], %moments: read_write !T[%d, %d]) {
+  map (%i) in (%d) {
+    map (%j) in (%i) {
+      %old = load %moments[%i, %j] : !T
+      %sum = contract blocked (%p) in (%n) init(%old : !T) {
+        %u = load %x[%i, %p] : !T
+        %v = load %x[%j, %p] : !T
+        yield %u, %v : !T, !T
+      } fused
+      store %sum, %moments[%i, %j] : !T
+    }
+  }
+}
