@@ -5,7 +5,6 @@
 
 #include "mlir/IR/Iterators.h"
 
-
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
@@ -72,7 +71,8 @@ bool vyre::isHostStep(Operation *op) {
 namespace {
 class SerialGatherer {
 public:
-  explicit SerialGatherer(FuncOp function) : function(function) {}
+  SerialGatherer(FuncOp function, uint32_t maxBuffers)
+      : function(function), maxBuffers(maxBuffers) {}
   void run();
 
 private:
@@ -82,6 +82,7 @@ private:
   void launch(ArrayRef<Operation *> ops, Operation *before);
 
   FuncOp function;
+  uint32_t maxBuffers;
   /// The device words in which scalars pass from kernel to kernel.
   Value cells;
   int64_t cellCount = 0;
@@ -159,6 +160,21 @@ void SerialGatherer::passThroughCells(Operation *control) {
     }
 }
 
+/// The buffers that a kernel needs in order to run `root`.
+static SmallVector<Value> getOuterBuffers(Operation *root) {
+  SmallVector<Value> buffers;
+  root->walk([&](Operation *op) {
+    for (Value operand : op->getOperands()) {
+      if (auto read = operand.getDefiningOp<sched::ReadOp>())
+        operand = read.getBuffer();
+      if (isa<BufferType>(operand.getType()) &&
+          !root->isAncestor(operand.getParentRegion()->getParentOp()))
+        buffers.push_back(operand);
+    }
+  });
+  return buffers;
+}
+
 void SerialGatherer::gather(Block &block) {
   for (Operation &op : block) {
     if (!isStructural(&op))
@@ -169,6 +185,7 @@ void SerialGatherer::gather(Block &block) {
   }
 
   llvm::SetVector<Operation *> open;
+  llvm::DenseSet<Value> openBuffers;
   auto isOpen = [&](Value value) {
     return open.contains(value.getDefiningOp());
   };
@@ -192,6 +209,14 @@ void SerialGatherer::gather(Block &block) {
         structural || needed.contains(op) ||
         (isBookkeeping(op) && llvm::none_of(op->getOperands(), isOnDevice));
     if (!onHost) {
+      SmallVector<Value> buffers = getOuterBuffers(op);
+      openBuffers.insert_range(buffers);
+      if (openBuffers.size() > maxBuffers)
+        launch(open.takeVector(), op);
+      if (open.empty()) {
+        openBuffers = {cells};
+        openBuffers.insert_range(buffers);
+      }
       open.insert(op);
       continue;
     }
@@ -230,7 +255,8 @@ static void recomputeInputs(sched::LaunchOp launch) {
   IRMapping copies;
   auto copy = [&](auto &self, Value value) -> void {
     Operation *op = value.getDefiningOp();
-    if (!op || isa<ConstOp, DimOp>(op) || isBookkeeping(op) || copies.contains(value))
+    if (!op || isa<ConstOp, DimOp>(op) || isBookkeeping(op) ||
+        copies.contains(value))
       return;
     for (Value operand : op->getOperands())
       self(self, operand);
@@ -267,4 +293,6 @@ void SerialGatherer::run() {
     cells.getDefiningOp()->erase();
 }
 
-void vyre::gatherSerialCode(FuncOp function) { SerialGatherer(function).run(); }
+void vyre::gatherSerialCode(FuncOp function, uint32_t maxBuffers) {
+  SerialGatherer(function, maxBuffers).run();
+}

@@ -20,8 +20,9 @@ bool canComputeOnHost(mlir::Operation *op);
 bool isHostStep(mlir::Operation *op);
 
 /// Moves what the host cannot do into launches of one invocation. A scalar that
-/// leaves one is kept on the device, and stands as a `sched.read`.
-void gatherSerialCode(FuncOp function);
+/// leaves one is kept on the device, and stands as a `sched.read`. Code that
+/// needs more than `maxBuffers` is split between its ops.
+void gatherSerialCode(FuncOp function, uint32_t maxBuffers);
 
 /// The steps of a function that `outlineKernels` has left, with a record but no
 /// code for each kernel, and no signature.

@@ -112,7 +112,7 @@ static LogicalResult checkRoom(sched::KernelOp kernel, const Target &target) {
 LogicalResult vyre::outlineKernels(ModuleOp module, const Target &target) {
   unsigned count = 0;
   for (FuncOp function : module.getOps<FuncOp>()) {
-    gatherSerialCode(function);
+    gatherSerialCode(function, target.device.maxKernelBuffers);
     WalkResult walked =
         function.walk([&](sched::LaunchOp launch) -> WalkResult {
           expandLocalAtomics(launch, target);
