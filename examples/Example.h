@@ -20,8 +20,11 @@ template <typename T>
 T must(vyre::Result<T> result) {
   if (!result)
     fail(result.error());
-  if constexpr (!std::is_void_v<T>)
-    return *std::move(result);
+  return *std::move(result);
+}
+inline void must(const vyre::Status &status) {
+  if (!status)
+    fail(status.error());
 }
 
 /// The backend that `--backend NAME` names, or `cpu`.

@@ -183,7 +183,7 @@ Values Builder::beginForm(Opcode opcode, Values extents, Values operands,
   return indices;
 }
 
-Values Builder::next(Values yielded, Site site) {
+Values Builder::next(const Values &yielded, Site site) {
   if (!state->enter(site, yielded))
     return {};
   OpenOp &op = state->getOpen();
@@ -203,12 +203,12 @@ Values Builder::next(Values yielded, Site site) {
   return state->openRegion(arguments);
 }
 
-Values Builder::end(Values yielded, Site site) {
+Values Builder::end(const Values &yielded, Site site) {
   if (!state->enter(site, yielded))
     return {};
   if (state->getFunction().open.size() > 1)
     return state->closeRegion(yielded) ? state->closeOp() : Values();
-  state->closeFunction(std::move(yielded));
+  state->closeFunction(yielded);
   return {};
 }
 
@@ -301,7 +301,7 @@ bool Builder::State::setResults(const Values &results) {
   return true;
 }
 
-void Builder::returnEarly(Values results, Site site) {
+void Builder::returnEarly(const Values &results, Site site) {
   if (state->enter(site, results) && state->setResults(results))
     state->jump(0, /*stops=*/true);
 }

@@ -141,7 +141,7 @@ static unsigned blamed = 0;
 static void here(Site site = Site::current()) { blamed = site.line(); }
 
 template <typename Body>
-static Error expectMisuse(std::string_view words, Body body) {
+static Error expectMisuse(std::string_view words, const Body &body) {
   Error error = expectError(build("f", body), ErrorCode::InvalidProgram, words);
   INFO(error.str());
   CHECK(error.location.file.ends_with("BuildTest.cpp"));
@@ -314,6 +314,7 @@ TEST_CASE("running a kernel gives its value and its statements, in order") {
            return -u;
          })).run(i, v);
     std::vector<Opcode> opcodes;
+    opcodes.reserve(statements.size());
     for (const dyn::Node &node : statements)
       opcodes.push_back(node.opcode);
     CHECK(opcodes ==

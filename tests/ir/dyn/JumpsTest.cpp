@@ -49,7 +49,10 @@ struct Interpreter {
       trace = trace * 5 + v[s.x];
     if (s.kind == Kind::Return)
       result = v[s.x];
-    auto test = [&] { return ++tests % testPeriod != 0 && tests < testLimit; };
+    auto test = [&] {
+      ++tests;
+      return tests % testPeriod != 0 && tests < testLimit;
+    };
     for (uint64_t i = 0;
          s.kind == Kind::For ? i < 4 : s.kind == Kind::While && test();
          i += 1 + s.y % 2) {

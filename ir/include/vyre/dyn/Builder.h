@@ -86,16 +86,16 @@ public:
                    Attributes attributes = {}, Site site = Site::current());
   /// Ends a region with `yielded`, opens its op's next, and gives what that
   /// receives.
-  Values next(Values yielded = {}, Site site = Site::current());
+  Values next(const Values &yielded = {}, Site site = Site::current());
   /// Ends the last region of an op or a function, and gives the op's results.
-  Values end(Values yielded = {}, Site site = Site::current());
+  Values end(const Values &yielded = {}, Site site = Site::current());
 
   /// As C++'s `break`, `continue` and `return`. None can leave a form, or the
   /// test of a `while`. A `for` that may be left early becomes a `while`. All
   /// the returns of a function must give the same buffers.
   void breakLoop(Site site = Site::current());
   void continueLoop(Site site = Site::current());
-  void returnEarly(Values results, Site site = Site::current());
+  void returnEarly(const Values &results, Site site = Site::current());
 
   /// Runs `body`, and gives a copy of the ops that it added to the open region.
   /// Variables and jumps become ops only later, and are left out.
