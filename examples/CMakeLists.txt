@@ -12,3 +12,7 @@ add_subdirectory(c-backend)
 if(VYRE_BUILD_TOOLS)
   add_subdirectory(artefact)
 endif()
+
+file(GLOB transformer CONFIGURE_DEPENDS transformer/*.cpp)
+vyre_add_example(transformer ${transformer})
+target_link_libraries(example-transformer PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
