@@ -162,7 +162,7 @@ std::optional<bool> Dependences::compareAtoms(const Query &query) {
       equal.insert(value);
     } else if (atom == counter && isPlain(stride) && isPlain(*gap)) {
       // The second access is `gap / stride` trips after the first.
-      if (*gap % stride != 0 ||
+      if (*gap % stride != 0 || query.trips == Trips::Same ||
           (query.trips == Trips::Earlier && *gap / stride < 0))
         return false;
       if (query.equations.size() == 1 &&
@@ -188,7 +188,7 @@ std::optional<bool> Dependences::compareAtoms(const Query &query) {
         grew |= equal.insert(rem->getOperand(0)).second;
     }
   }
-  if (query.trips != Trips::Any && equal.contains(query.counter))
+  if (query.trips == Trips::Earlier && equal.contains(query.counter))
     return false;
   return answer;
 }
@@ -386,7 +386,7 @@ bool Dependences::mayConflict(const Access &first, const Access &second,
   if (first.root != second.root || (!first.writes && !second.writes) ||
       areCommuting(first.op, second.op))
     return false;
-  if (trips != Trips::Any)
+  if (trips == Trips::Earlier)
     if (Value only = getOnlyTrip(first.site, counter, scope);
         only && only == getOnlyTrip(second.site, counter, scope))
       return false;
@@ -402,7 +402,7 @@ bool Dependences::mayConflict(const Access &first, const Access &second,
     if (a->bits == 64 && b->bits == 64)
       wide.emplace_back(a->value, b->value);
   auto anyAxis = [&](auto test) {
-    return trips != Trips::Any && llvm::any_of(wide, [&](const auto &axis) {
+    return trips == Trips::Earlier && llvm::any_of(wide, [&](const auto &axis) {
              return test(axis.first, axis.second);
            });
   };
@@ -412,16 +412,18 @@ bool Dependences::mayConflict(const Access &first, const Access &second,
       }))
     return false;
 
+  // Equal subscripts meet within a trip.
+  bool areEqual = llvm::all_of(
+      query.equations, [](auto pair) { return *pair.first == *pair.second; });
+  if (areEqual && trips != Trips::Earlier)
+    return true;
   if (exactTestsLeft != 0) {
     --exactTestsLeft;
     size_t assumed = assumptions.size();
     IntegerSystem system(*this, first.site, second.site);
     for (const auto &[a, b] : wide)
       system.addEquality(a, b);
-    if (trips == Trips::Any ? system.isEmpty()
-                            : system.isEmptyIfLess(counter, false) &&
-                                  (trips == Trips::Earlier ||
-                                   system.isEmptyIfLess(counter, true)))
+    if (system.isEmpty(counter, trips))
       return false;
     assumptions.truncate(assumed);
   }

@@ -35,7 +35,7 @@ llvm::SmallVector<Access> getAccessesTo(mlir::Value root,
                                         llvm::ArrayRef<Access> accesses);
 
 /// How the first access's value of a counter compares with the second's.
-enum class Trips : uint8_t { Earlier, Different, Any };
+enum class Trips : uint8_t { Earlier, Same, Any };
 
 /// Answers for pairs of accesses within one run of the op `scope`. It must not
 /// outlive a change to that op.

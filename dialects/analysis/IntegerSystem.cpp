@@ -183,9 +183,13 @@ void IntegerSystem::delinearize(const Polynomial &first,
   equalities.push_back(std::move(whole));
 }
 
-bool IntegerSystem::isEmptyIfLess(Value counter, bool atSecond) {
-  Polynomial self = context.algebra.expand(counter) * (atSecond ? 1 : -1);
-  return isEmptyWith(getRow(self - 1, self));
+bool IntegerSystem::isEmpty(Value counter, Trips trips) {
+  Polynomial self = context.algebra.expand(counter) * -1;
+  if (trips == Trips::Same) {
+    Row same = getRow(self, self);
+    equalities.push_back(std::move(same));
+  }
+  return isEmptyWith(trips == Trips::Earlier ? getRow(self - 1, self) : Row());
 }
 
 bool IntegerSystem::provesNonNegative(const Polynomial &value) {

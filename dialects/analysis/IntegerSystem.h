@@ -21,9 +21,8 @@ public:
   /// one equation for `i` and one for `j`, if `j` provably stays within `n`.
   void addEquality(const Polynomial &first, const Polynomial &second);
 
-  bool isEmpty() { return isEmptyWith({}); }
-  /// The same, if the counter is less at the first op, or else at the second.
-  bool isEmptyIfLess(mlir::Value counter, bool atSecond);
+  /// Whether there is no solution in which the counter's two values compare so.
+  bool isEmpty(mlir::Value counter, Trips trips);
   /// Whether a polynomial is never negative at the first op.
   bool provesNonNegative(const Polynomial &value);
 

@@ -13,11 +13,8 @@ using namespace vyre::lift;
 /// Whether buffers with an element for each index around `op` may stand at
 /// `loop`.
 static bool canRecord(Operation *op, ForOp loop) {
-  if (!getOutermostForm(loop))
-    return true;
-  return canExpand(
-      llvm::map_to_vector(getEnclosingCounters(op, loop), getExtent), loop,
-      loop->getParentOp());
+  return canExpandBefore(
+      llvm::map_to_vector(getEnclosingCounters(op, loop), getExtent), loop);
 }
 
 /// `for i { scatter (j) }` -> `scatter (i, j)`, which has the same order.
@@ -57,14 +54,14 @@ static bool mergeIntoScatter(ForOp loop) {
   return true;
 }
 
-bool lift::extractScatters(Value counter, Versions &) {
+std::optional<Values> lift::extractScatters(Value counter) {
   ForOp loop = getLoop(counter);
   if (hasOp(loop, llvm::IsaPred<CheckOp>))
-    return false;
+    return std::nullopt;
   if (mergeIntoScatter(loop))
-    return true;
+    return Values();
 
-  bool changed = false;
+  std::optional<Values> made;
   for (Value root : getWrittenRoots(loop)) {
     SmallVector<Update> updates =
         isInside(root, loop) ? SmallVector<Update>() : getUpdates(loop, root);
@@ -90,8 +87,14 @@ bool lift::extractScatters(Value counter, Versions &) {
     for (Update &update : updates) {
       Values counters = llvm::to_vector(
           llvm::reverse(getEnclosingCounters(update.store, loop)));
+      // Floats keep their order, but columns that are apart need not share one.
+      Position place = *Position::of(update.store);
+      Values sources = llvm::filter_to_vector(counters, [&](Value each) {
+        return each == counter || !isFloat(getDataType(root)) ||
+               place.buffer != root || !llvm::is_contained(place.indices, each);
+      });
       plans.push_back(
-          {update.store, counters, counters, true, Order::Sequential});
+          {update.store, counters, sources, true, Order::Sequential});
       for (Operation *op :
            getSlice(update.store->getOperands().drop_front(), loop))
         isDecidedByData |= op->getNumResults() != 0 &&
@@ -108,35 +111,74 @@ bool lift::extractScatters(Value counter, Versions &) {
         }))
       continue;
     for (auto [plan, update] : llvm::zip_equal(plans, updates))
-      extractAccumulation(plan, update);
-    changed = true;
+      made = concat(made.value_or(Values()), extractAccumulation(plan, update));
   }
-  return changed;
+  return made;
 }
 
-bool lift::extractScans(Value counter, Versions &) {
+/// The buffers whose one access is a store at a count, in just those trips that
+/// add 1 to the count. So no two trips store at one position.
+static void addCompacted(ForOp loop, unsigned position, Dependences &facts,
+                         Roots &compacted) {
+  Value count = loop.getCarried()[position];
+  Operation *next = getYielded(loop.getBody())[position].getDefiningOp();
+  if (getOpcode(next) != Opcode::Select || !isSigned(getDataType(count)))
+    return;
+  unsigned arm = next->getOperand(1) == count;
+  Polynomial old = facts.algebra.expand(count);
+  if (next->getOperand(2 - arm) != count ||
+      facts.algebra.expand(next->getOperand(1 + arm)) != old + 1)
+    return;
+  SmallVector<Access> all = facts.getAccesses(loop);
+  for (Value root : getWrittenRoots(loop)) {
+    SmallVector<Access> accesses = getAccessesTo(root, all);
+    auto branch = accesses.size() == 1 && isa<StoreOp>(accesses[0].op)
+                      ? dyn_cast<IfOp>(accesses[0].op->getParentOp())
+                      : nullptr;
+    if (!branch || branch.getCondition() != next->getOperand(0) ||
+        accesses[0].op->getParentRegion()->getRegionNumber() != arm)
+      continue;
+    auto isCount = [&](Value index) {
+      Operation *op = index.getDefiningOp();
+      return (getOpcode(op) == Opcode::Cast ? op->getOperand(0) : index) ==
+             count;
+    };
+    Position place = *Position::of(accesses[0].op);
+    unsigned width = getBitWidth(getDataType(count));
+    if (place.buffer == root && llvm::any_of(place.indices, isCount) &&
+        (width == 64 ||
+         facts.assume(IsSmall{facts.algebra.expand(loop.getUpper()), width})))
+      compacted.insert(root);
+  }
+}
+
+std::optional<Roots> lift::extractScans(Value counter, Versions &versions) {
   if (hasOp(getLoop(counter), llvm::IsaPred<CheckOp>) ||
       !canRecord(&getLoop(counter).getBody().front().back(), getLoop(counter)))
-    return false;
-  bool changed = false;
+    return std::nullopt;
   while (!getOutermostForm(getLoop(counter)) &&
-         carryPreviousElement(getLoop(counter), isOrderFree))
-    changed = true;
+         carryPreviousElement(getLoop(counter), isOrderFree)) {
+  }
 
   ForOp loop = getLoop(counter);
+  Dependences facts(loop);
+  Roots compacted;
   SmallVector<unsigned> positions;
   for (auto [position, carried] : llvm::enumerate(loop.getCarried())) {
     std::optional<Fold> fold = Fold::match(loop, position);
     DataType type = getDataType(carried);
     if (fold && !fold->escapes.empty() && isOrderFree(fold->combiner, type) &&
         !(isFloat(type) && fold->isGuarded) &&
-        canComputeFirst(loop, position, true))
+        canComputeFirst(loop, position, true)) {
       positions.push_back(position);
+      addCompacted(loop, position, facts, compacted);
+    }
   }
   if (positions.empty())
-    return changed;
+    return std::nullopt;
+  versions.require(facts);
   extractScan(loop, positions);
-  return true;
+  return compacted;
 }
 
 /// Whether each element that the scan's body reads of a buffer that the map

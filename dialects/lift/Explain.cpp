@@ -97,8 +97,9 @@ public:
     Operation *form = getOutermostForm(loop);
     SumShape shape = shapes.classify(loop->getRegion(0).getArgument(0), terms,
                                      getEnclosingCounters(loop));
-    bool isProduct =
-        shape == SumShape::Gram || shape == SumShape::AcrossOutputs;
+    bool isProduct = shape == SumShape::Gram ||
+                     shape == SumShape::AcrossOutputs ||
+                     isTriangularProduct(loop, terms);
     if (form && (isProduct || !isSum || wasReassociated))
       return std::nullopt;
     return Obstacle{isSum && !wasReassociated &&
@@ -121,6 +122,10 @@ public:
   }
 
   SmallVector<Obstacle> ofLoop(ForOp loop) {
+    // It repeats parallel steps, and has no index of its own to spread.
+    if (loop.getCounter().use_empty() && !getOutermostForm(loop) &&
+        hasOp(loop, isParallelForm))
+      return {};
     if (!isNormalized(loop))
       return {{RefusalKind::UncountedLoop, loop}};
     if (std::optional<Obstacle> obstacle = findSerialOp(loop))
@@ -138,6 +143,23 @@ public:
   }
 
 private:
+  /// Whether one output's loads are shared by others of a triangle. Normalising
+  /// makes the inner counter follow the outer, so that they no longer cross.
+  bool isTriangularProduct(Operation *loop, ValueRange terms) {
+    Values outputs = getEnclosingCounters(loop, getOutermostForm(loop));
+    llvm::SetVector<Operation *> slice = getSlice(terms, loop);
+    auto counts = llvm::map_to_vector(
+        llvm::make_filter_range(slice, llvm::IsaPred<LoadOp>),
+        [&](Operation *load) {
+          return llvm::count_if(outputs, [&](Value output) {
+            return shapes.follows(load->getResult(0), output);
+          });
+        });
+    return outputs.size() == 2 && getExtent(outputs[0]) &&
+           shapes.follows(getExtent(outputs[0]), outputs[1]) &&
+           llvm::is_contained(counts, 1) && llvm::is_contained(counts, 2);
+  }
+
   /// The op that combines a term into a chain.
   static Operation *getStep(const Fold &fold, ForOp loop) {
     for (Value link : fold.links)

@@ -9,8 +9,11 @@ using namespace mlir;
 using namespace vyre;
 using namespace vyre::lift;
 
-/// The most ops that are repeated for each inner index to make a nest perfect.
-static constexpr size_t maxSunkOps = 24;
+size_t lift::getCost(Operation *op) {
+  if (isa<ConstOp>(op))
+    return 0;
+  return lookupOp(op)->composition.empty() ? 1 : maxRepeatedCost + 1;
+}
 
 std::optional<Obstacle> lift::findSerialOp(ForOp loop) {
   std::optional<Obstacle> obstacle;
@@ -45,9 +48,9 @@ Operation *lift::getOnlyWork(Block &body) {
     if (load ? written.contains(getRootBuffer(load.getBuffer()))
              : !isPlainOp(&op))
       return nullptr;
-    count += !isa<ConstOp>(op);
+    count += getCost(&op);
   }
-  return count <= maxSunkOps ? work : nullptr;
+  return count <= maxRepeatedCost ? work : nullptr;
 }
 
 MapOp lift::collapse(MapOp outer) {
@@ -66,10 +69,7 @@ MapOp lift::collapse(MapOp outer) {
         recompute(builder, extent, outer, mapping));
     index.replaceAllUsesWith(body.addArgument(index.getType(), index.getLoc()));
   }
-  Block &work = inner.getBody().front();
-  body.getOperations().splice(inner->getIterator(), work.getOperations(),
-                              work.begin(), std::prev(work.end()));
-  inner.erase();
+  inlineBody(inner);
   return outer;
 }
 
@@ -203,15 +203,20 @@ static void replaceByReduce(ForOp loop, MutableArrayRef<Reduction> reductions,
   prune(reduce);
 }
 
-bool lift::liftWhole(Value counter, Versions &versions) {
+bool lift::liftWhole(Value counter, Versions &versions, const Roots &apart) {
   ForOp loop = getLoop(counter);
   SmallVector<Reduction> reductions = findReductions(loop);
   size_t folded = 0;
   for (const Reduction &reduction : reductions)
     folded += reduction.positions.size();
+  if (folded != loop.getNumResults())
+    return false;
   Dependences facts(loop);
-  if (folded != loop.getNumResults() ||
-      facts.findConflict(facts.getAccesses(loop), counter))
+  SmallVector<Access> accesses = facts.getAccesses(loop);
+  llvm::erase_if(accesses, [&](const Access &access) {
+    return apart.contains(access.root);
+  });
+  if (facts.findConflict(accesses, counter))
     return false;
   versions.require(facts);
 

@@ -1,11 +1,9 @@
+#include "dialects/analysis/SumOrder.h"
 #include "dialects/lift/Steps.h"
 
 using namespace mlir;
 using namespace vyre;
 using namespace vyre::lift;
-
-/// The most ops that an arm may have and still be run when it is not taken.
-static constexpr size_t maxSpeculatedOps = 12;
 
 static void replace(Operation *op, Value value) {
   op->getResult(0).replaceAllUsesWith(value);
@@ -44,31 +42,69 @@ static IfOp mergeStores(IfOp branch) {
   }
 }
 
-/// A load outside its buffer is harmless, but one that is not meant to happen
-/// could race, or seem to carry a dependence.
-static void flatten(IfOp branch, const Roots &written) {
-  for (Region &region : branch->getRegions()) {
-    auto ops = region.front().without_terminator();
-    if (!llvm::hasNItemsOrLess(ops, maxSpeculatedOps) ||
-        !llvm::all_of(ops, [&](Operation &op) {
-          auto load = dyn_cast<LoadOp>(op);
-          return load ? !written.contains(getRootBuffer(load.getBuffer()))
-                      : isPlainOp(&op);
-        }))
+/// Computes the results of a branch before it, if they are cheap. A load
+/// outside its buffer is harmless, but one that is not meant to happen could
+/// race, or seem to carry a dependence.
+static void speculate(IfOp branch, const Roots &written) {
+  auto getArm = [&](unsigned arm) {
+    return getYielded(branch->getRegion(arm));
+  };
+  Values both = concat(getArm(0), getArm(1));
+  llvm::SetVector<Operation *> slice = getSlice(both, branch);
+  size_t cost = 0;
+  for (Operation *op : slice) {
+    auto load = dyn_cast<LoadOp>(op);
+    if (load ? written.contains(getRootBuffer(load.getBuffer()))
+             : !isPlainOp(op))
       return;
+    cost += getCost(op);
   }
+  if (cost > maxRepeatedCost)
+    return;
   IrBuilder builder(branch);
   for (Region &region : branch->getRegions())
-    for (Operation &op :
-         llvm::make_early_inc_range(region.front().without_terminator()))
-      op.moveBefore(branch);
+    for (Operation &op : llvm::make_early_inc_range(region.front()))
+      if (slice.contains(&op))
+        op.moveBefore(branch);
   for (auto [result, x, y] :
-       llvm::zip_equal(branch.getResults(), getYielded(branch.getThenRegion()),
-                       getYielded(branch.getElseRegion())))
+       llvm::zip_equal(branch.getResults(), getArm(0), getArm(1)))
     result.replaceAllUsesWith(
         x == y ? x
                : builder.apply(Opcode::Select, {branch.getCondition(), x, y}));
-  branch.erase();
+  prune(branch);
+}
+
+/// Whether a condition compares a carried value, and chooses the next one.
+static bool isChoice(Value condition) {
+  auto loop = dyn_cast<ForOp>(condition.getParentRegion()->getParentOp());
+  return loop && llvm::any_of(condition.getUsers(), [&](Operation *user) {
+           return getOpcode(user) == Opcode::Select &&
+                  llvm::any_of(user->getOperands().drop_front(), [&](Value
+                                                                         arm) {
+                    return getDataType(arm) != DataType::Bool &&
+                           llvm::is_contained(loop.getCarried(), arm) &&
+                           llvm::any_of(arm.getUsers(), [](Operation *other) {
+                             return other->getNumResults() == 1 &&
+                                    other->getResultTypes()[0].isInteger(1);
+                           });
+                  });
+         });
+}
+
+/// `found or c` is `select(c, true, found)`, and so part of what `c` chooses.
+static void joinChoices(ForOp loop) {
+  for (auto [carried, next] :
+       llvm::zip_equal(loop.getCarried(), getYielded(loop.getBody()))) {
+    Operation *op = next.getDefiningOp();
+    if (getOpcode(op) != Opcode::Or ||
+        !llvm::is_contained(op->getOperands(), carried))
+      continue;
+    Value condition = op->getOperand(op->getOperand(0) == carried);
+    IrBuilder builder(op);
+    if (getDataType(next) == DataType::Bool && isChoice(condition))
+      replace(op, builder.apply(Opcode::Select,
+                                {condition, builder.boolean(true), carried}));
+  }
 }
 
 namespace {
@@ -97,7 +133,7 @@ private:
     Value x = select->getOperand(1);
     Value y = select->getOperand(2);
     DataType type = getDataType(x);
-    if (type == DataType::Bool)
+    if (type == DataType::Bool && !isChoice(condition))
       for (unsigned side : {1, 2})
         if (auto bits = getConstantBits(select->getOperand(side))) {
           if ((side == 1) != (*bits == 1))
@@ -216,7 +252,7 @@ void lift::convertGuards(Operation *loop) {
         continue;
       for (Region &region : branch->getRegions())
         visit(region.front());
-      flatten(mergeStores(branch), getWritten());
+      speculate(mergeStores(branch), getWritten());
     }
   };
   Block &body = loop->getRegion(0).front();
@@ -226,6 +262,8 @@ void lift::convertGuards(Operation *loop) {
   for (Operation &op : llvm::make_early_inc_range(body))
     if (getOpcode(&op) == Opcode::Select && !op.use_empty())
       rewriter.visit(&op);
-  if (isa<ForOp>(loop) && loop->getNumResults() != 0)
+  if (isa<ForOp>(loop) && loop->getNumResults() != 0) {
+    joinChoices(cast<ForOp>(loop));
     carryLoadedKey(cast<ForOp>(loop), getWritten());
+  }
 }

@@ -31,15 +31,32 @@ static bool tidy(Value counter) {
   return prune(getLoop(counter));
 }
 
-static void liftLoop(Value counter, Versions &versions, Options options = {}) {
+static void liftLoop(Value counter, Versions &versions, Options options);
+
+static void liftParts(Value counter, Versions &versions) {
+  for (Value part : distribute(counter, versions))
+    liftLoop(part, versions, {.distributes = false});
+}
+
+static void liftLoop(Value counter, Versions &versions, Options options) {
   if (!tidy(counter) || !isNormalized(getLoop(counter)) ||
       findSerialOp(getLoop(counter)) || liftWhole(counter, versions))
     return;
 
   // Each of these removes some dependences.
-  for (auto *step : {privatize, carryCells, extractScatters, extractScans})
+  for (auto *step : {privatize, carryCells})
     if (step(counter, versions) &&
         (!tidy(counter) || liftWhole(counter, versions)))
+      return;
+
+  if (std::optional<Values> columns = extractScatters(counter)) {
+    for (Value column : *columns)
+      liftLoop(column, versions, {false, false});
+    if (!tidy(counter) || liftWhole(counter, versions))
+      return;
+  }
+  if (std::optional<Roots> apart = extractScans(counter, versions))
+    if (!tidy(counter) || liftWhole(counter, versions, *apart))
       return;
 
   // Reordering could change which failure comes first.
@@ -52,9 +69,19 @@ static void liftLoop(Value counter, Versions &versions, Options options = {}) {
         liftLoop(outer, versions, {false, false});
       return;
     }
-  if (options.distributes)
-    for (Value part : distribute(counter, versions))
-      liftLoop(part, versions, {.distributes = false});
+  // An innermost loop is better left whole for the loops around it to spread.
+  ForOp loop = getLoop(counter);
+  if (!options.distributes ||
+      (!getEnclosingCounters(loop).empty() &&
+       llvm::none_of(loop.getBody().front(),
+                     [](Operation &op) { return hasLoop(&op); })))
+    return;
+  // This one cannot spread them, so now is their turn.
+  for (ForOp inner : llvm::to_vector(loop.getBody().getOps<ForOp>()))
+    if (isNormalized(inner) && !isOffLimits(inner) && !findSerialOp(inner))
+      liftParts(inner.getCounter(), versions);
+  keepEachTripsScratch(getLoop(counter));
+  liftParts(counter, versions);
 }
 
 static void liftFunction(FuncOp function, Versions versions) {
@@ -67,15 +94,19 @@ static void liftFunction(FuncOp function, Versions versions) {
     if (isParallelForm(op) && isSourceLoop(op) && !isOffLimits(op))
       convertGuards(op);
   });
-  for (Value counter :
-       llvm::filter_to_vector(getLoopCounters(function), [](Value counter) {
-         return !isOffLimits(getLoop(counter));
-       }))
-    liftLoop(counter, versions);
+  auto getCounters = [&] {
+    return llvm::filter_to_vector(getLoopCounters(function), [](Value counter) {
+      return !isOffLimits(getLoop(counter));
+    });
+  };
+  llvm::for_each(getCounters(), liftPairs);
+  for (Value counter : getCounters())
+    liftLoop(counter, versions, {});
   std::ignore = simplify(function);
   forwardAccesses(function);
   prune(function);
   shapeFolds(function);
+  narrowScatters(function, versions);
   expandAllocs(function);
   separateProducts(function);
 }

@@ -1,6 +1,7 @@
 // Interchange and distribution, which uncover the parallel parts of a serial
 // loop.
 
+#include "dialects/analysis/SumOrder.h"
 #include "dialects/lift/Steps.h"
 
 #include "llvm/ADT/BitVector.h"
@@ -12,6 +13,14 @@ using namespace vyre::lift;
 /// The most statements of a loop that are ordered by their dependences.
 static constexpr size_t maxStatementCount = 128;
 static constexpr size_t maxAccessCount = 256;
+
+void lift::inlineBody(MapOp map) {
+  Block &work = map.getBody().front();
+  map->getBlock()->getOperations().splice(map->getIterator(),
+                                          work.getOperations(), work.begin(),
+                                          std::prev(work.end()));
+  map.erase();
+}
 
 Values lift::interchange(Value counter, Versions &versions) {
   ForOp loop = getLoop(counter);
@@ -34,7 +43,7 @@ Values lift::interchange(Value counter, Versions &versions) {
       facts.assumptions.truncate(assumed);
   }
   if (moved.empty())
-    return {};
+    return interchangeTriangle(counter, versions);
   versions.require(facts);
 
   // Plain loops are made, so that each is proved parallel as it ends up.
@@ -62,11 +71,8 @@ Values lift::interchange(Value counter, Versions &versions) {
     map.getExtentsMutable().erase(axis);
     work.eraseArgument(axis);
   }
-  if (staying.empty()) {
-    body.getOperations().splice(map->getIterator(), work.getOperations(),
-                                work.begin(), std::prev(work.end()));
-    map.erase();
-  }
+  if (staying.empty())
+    inlineBody(map);
   hoistInvariants(getLoop(counter));
   return counters;
 }
@@ -119,6 +125,19 @@ private:
 };
 } // namespace
 
+/// Whether an inner `map` needs a scalar that takes too long to repeat in it.
+static bool isCostlyInput(Operation &op, ForOp loop) {
+  if (op.getNumResults() != 1 || !isScalarType(op.getResultTypes()[0]) ||
+      llvm::none_of(op.getUsers(), [&](Operation *user) {
+        return isa<MapOp>(op.getBlock()->findAncestorOpInBlock(*user));
+      }))
+    return false;
+  size_t cost = 0;
+  for (Operation *step : getSlice(op.getResults(), loop))
+    cost += isPlainOp(step) ? getCost(step) : 0;
+  return cost > maxRepeatedCost || isa<IfOp>(op);
+}
+
 Statements::Statements(ForOp loop, Dependences &facts)
     : loop(loop), facts(facts) {
   for (BlockArgument carried : loop.getCarried())
@@ -131,7 +150,7 @@ Statements::Statements(ForOp loop, Dependences &facts)
                            llvm::none_of(getReadRoots(&op), [&](Value root) {
                              return written.contains(root);
                            }));
-    if (!canRepeat) {
+    if (!canRepeat || isCostlyInput(op, loop)) {
       byOp[&op] = nodes.size();
       nodes.push_back({&op});
     }
@@ -177,12 +196,14 @@ void Statements::connectAccesses() {
     for (const auto &[to, second] : accesses) {
       if (first.root != second.root || (!first.writes && !second.writes))
         continue;
-      // Statements that share a buffer keep their order within a trip.
-      if (from < to)
+      auto conflicts = [&](Trips trips) {
+        return accesses.size() > maxAccessCount ||
+               facts.mayConflict(first, second, loop.getCounter(), trips);
+      };
+      if (from < to && !nodes[from].successors.test(to) &&
+          conflicts(Trips::Same))
         nodes[from].successors.set(to);
-      if (!nodes[from].carriedTo.test(to) &&
-          (accesses.size() > maxAccessCount ||
-           facts.mayConflict(first, second, loop.getCounter(), Trips::Earlier)))
+      if (!nodes[from].carriedTo.test(to) && conflicts(Trips::Earlier))
         nodes[from].carriedTo.set(to);
     }
 }
@@ -276,8 +297,7 @@ bool Statements::partition() {
       });
     }
   return parts.size() > 1 && isUseful &&
-         (!records || !getOutermostForm(loop) ||
-          canExpand(loop.getUpper(), loop, loop->getParentOp()));
+         (!records || canExpandBefore(loop.getUpper(), loop));
 }
 
 Values Statements::split() {
@@ -331,11 +351,6 @@ Values Statements::split() {
 
 Values lift::distribute(Value counter, Versions &versions) {
   ForOp loop = getLoop(counter);
-  // An innermost loop is better left whole for the loops around it to spread.
-  if (!getEnclosingCounters(loop).empty() &&
-      llvm::none_of(loop.getBody().front(),
-                    [](Operation &op) { return hasLoop(&op); }))
-    return {};
   Dependences facts(loop);
   Statements statements(loop, facts);
   if (statements.isTooLarge())

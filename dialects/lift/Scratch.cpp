@@ -272,6 +272,32 @@ bool lift::privatize(Value counter, Versions &versions) {
   return !found.empty();
 }
 
+void lift::keepEachTripsScratch(ForOp loop) {
+  if (!llvm::all_of(getWrittenRoots(loop), [&](Value root) {
+        return isInside(root, loop) || !getUpdates(loop, root).empty();
+      }))
+    return;
+  for (AllocOp alloc : llvm::to_vector(loop.getBody().getOps<AllocOp>())) {
+    Values sizes = concat(loop.getUpper(), alloc.getSizes());
+    auto isInOuterProduct = [&](Operation *op) {
+      Operation *holder = loop.getBody().front().findAncestorOpInBlock(*op);
+      return isa<MapOp>(holder) && isa<MapOp>(op->getParentOp()) &&
+             getEnclosingCounters(op, loop).size() > sizes.size();
+    };
+    if (llvm::any_of(sizes, [&](Value size) { return isInside(size, loop); }) ||
+        llvm::none_of(getAccessors(alloc), isInOuterProduct) ||
+        !canExpandBefore(sizes, loop))
+      continue;
+    IrBuilder builder(loop);
+    Value all = createAlloc(builder, alloc.getType().getElementType(), sizes);
+    builder.setInsertionPoint(alloc);
+    alloc.replaceAllUsesWith(PickOp::create(builder, alloc.getType(), all,
+                                            ValueRange(loop.getCounter()))
+                                 .getResult());
+    alloc.erase();
+  }
+}
+
 bool lift::needsExpanding(AllocOp alloc) {
   int64_t count = 1;
   for (Value size : alloc.getSizes()) {
@@ -284,10 +310,10 @@ bool lift::needsExpanding(AllocOp alloc) {
   return count > maxPrivateElements;
 }
 
-bool lift::canExpand(ValueRange sizes, Operation *place, Operation *outer) {
-  if (Operation *form = getOutermostForm(outer))
-    outer = form;
-  Values needed = sizes;
+bool lift::canExpand(ValueRange sizes, Operation *place, ForOp loop) {
+  Operation *form = getOutermostForm(loop);
+  Operation *outer = form ? form : loop;
+  Values needed = concat(sizes, loop.getUpper());
   for (Operation *op = place; op != outer->getParentOp();
        op = op->getParentOp()) {
     // Only these two run each iteration once, and may write an outer buffer.
@@ -295,12 +321,14 @@ bool lift::canExpand(ValueRange sizes, Operation *place, Operation *outer) {
       return false;
     if (isParallelForm(op))
       llvm::append_range(needed, getExtents(op));
-    else if (auto loop = dyn_cast<ForOp>(op); loop && !loop.getStep())
-      needed.push_back(loop.getUpper());
   }
   return needed.size() <= maxRank && llvm::all_of(needed, [&](Value value) {
            return hasUpperBound(value, outer);
          });
+}
+
+bool lift::canExpandBefore(ValueRange sizes, ForOp loop) {
+  return !getOutermostForm(loop) || canExpand(sizes, loop, loop);
 }
 
 /// Whether an `alloc` that runs again must find zeros again.

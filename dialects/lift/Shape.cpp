@@ -1,5 +1,6 @@
 // Chooses, among forms of the same bytes, those that the scheduler runs well.
 
+#include "dialects/Sizes.h"
 #include "dialects/analysis/SumOrder.h"
 #include "dialects/lift/Steps.h"
 #include "dialects/transforms/Extract.h"
@@ -190,4 +191,43 @@ void lift::separateProducts(FuncOp function) {
       maps.push_back(map);
   });
   llvm::for_each(maps, separateProductsOf);
+}
+
+static void narrowScatter(ScatterOp scatter, MapOp map, Versions &versions) {
+  Value flat = scatter.getDestinations()[0];
+  Value column = map.getBody().getArguments().back();
+  Value width = getExtent(column);
+  OpOperand &position = scatter.getBody().front().back().getOpOperand(0);
+  Dependences facts(map);
+  Polynomial index = facts.algebra.expand(position.get());
+  Polynomial stride = facts.algebra.expand(width);
+  if (isInside(flat, map) || stride == 0)
+    return;
+  auto [row, rest] = index.divide(stride);
+  if (rest != facts.algebra.expand(column) ||
+      !facts.assume(IsSmall{index, 60}) || !facts.assume(IsSmall{stride, 60}))
+    return;
+  versions.require(facts);
+
+  IrBuilder builder(position.getOwner());
+  position.set(facts.algebra.build(builder, row));
+  builder.setInsertionPoint(map);
+  Value rows = builder.apply(
+      Opcode::Add,
+      builder.apply(Opcode::Div, {getSize(builder, flat, 0), width}), 1);
+  builder.setInsertionPoint(scatter);
+  scatter.getDestinationsMutable().assign(
+      SliceOp::create(builder, flat.getType(), flat, ValueRange(column),
+                      ValueRange(rows), ValueRange(width)));
+}
+
+void lift::narrowScatters(FuncOp function, Versions &versions) {
+  SmallVector<ScatterOp> scatters;
+  function.walk([&](ScatterOp scatter) {
+    if (hasTag(scatter, Tag::Made) && isa<MapOp>(scatter->getParentOp()) &&
+        getRank(scatter.getDestinations()[0]) == 1 && !isOffLimits(scatter))
+      scatters.push_back(scatter);
+  });
+  for (ScatterOp scatter : scatters)
+    narrowScatter(scatter, cast<MapOp>(scatter->getParentOp()), versions);
 }

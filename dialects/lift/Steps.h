@@ -61,10 +61,14 @@ bool carryCells(mlir::Value counter, Versions &versions);
 
 /// Gives each trip its own copy of the buffers that it writes before it reads.
 bool privatize(mlir::Value counter, Versions &versions);
-/// Whether `expandAllocs` could take an `alloc` of these sizes, standing at
-/// `place`, out of `outer` and the forms around that.
-bool canExpand(mlir::ValueRange sizes, mlir::Operation *place,
-               mlir::Operation *outer);
+/// In a sum of outer products of scratch rows, keeps the rows of all trips, so
+/// that filling and multiplying can be separate loops.
+void keepEachTripsScratch(ForOp loop);
+/// Whether `expandAllocs` could take an `alloc` of these sizes at `place` out
+/// of the forms around it, if `loop` became one of those.
+bool canExpand(mlir::ValueRange sizes, mlir::Operation *place, ForOp loop);
+/// The same for an `alloc` just before the loop.
+bool canExpandBefore(mlir::ValueRange sizes, ForOp loop);
 /// Whether an `alloc` is too large, or too uncertain in size, for a form.
 bool needsExpanding(AllocOp alloc);
 /// Gives such an `alloc` in a form an axis for each index around it instead.
@@ -102,7 +106,13 @@ struct Obstacle {
 /// An op that rules out every form, or an allocation that does.
 std::optional<Obstacle> findSerialOp(ForOp loop);
 /// Replaces the loop by a `map` or a `reduce`, if it is one as a whole.
-bool liftWhole(mlir::Value counter, Versions &versions);
+/// No two trips are known to touch one element of the buffers in `apart`.
+bool liftWhole(mlir::Value counter, Versions &versions,
+               const Roots &apart = {});
+/// About how many primitives a plain op stands for.
+size_t getCost(mlir::Operation *op);
+/// The most that is computed again for each index of an inner loop.
+inline constexpr size_t maxRepeatedCost = 24;
 /// Merges a `map` that holds little but another into one.
 MapOp collapse(MapOp outer);
 /// The one op of a body that is not cheap to repeat, or null. The cheap ones
@@ -112,9 +122,11 @@ mlir::Operation *getOnlyWork(mlir::Block &body);
 // Accumulate.cpp
 
 /// Takes the updates at positions that data decides out, as `scatter`s.
-bool extractScatters(mlir::Value counter, Versions &);
+/// If it does, returns the counters of the loops that it made around them.
+std::optional<Values> extractScatters(mlir::Value counter);
 /// Takes the running values of lawful folds out, as a `scan`.
-bool extractScans(mlir::Value counter, Versions &);
+/// If it does, returns the buffers that the loop was compacting into.
+std::optional<Roots> extractScans(mlir::Value counter, Versions &versions);
 /// Moves a `map` into the `scan` whose prefixes it alone reads.
 void absorbIntoScan(MapOp map);
 
@@ -126,12 +138,25 @@ Values interchange(mlir::Value counter, Versions &versions);
 /// Splits a loop into several, some of which can be lifted. Returns their
 /// counters, or nothing.
 Values distribute(mlir::Value counter, Versions &versions);
+/// Replaces a `map` whose indices have no use left by its body.
+void inlineBody(MapOp map);
+
+// Triangles.cpp
+
+/// As `interchange`, where the `map`'s range moves with the counter.
+Values interchangeTriangle(mlir::Value counter, Versions &versions);
+/// Replaces a nest that updates both elements of each pair by a `pairwise`.
+bool liftPairs(mlir::Value counter);
 
 // Shape.cpp
 
-/// Gives the folds and products inside `map`s the shapes that schedule well.
+/// Gives the folds inside `map`s the shapes that schedule well.
 void shapeFolds(FuncOp function);
+/// Makes each matrix product among the statements of a `map` a `map` of its
+/// own.
 void separateProducts(FuncOp function);
+/// Gives a `scatter` into a column of a flattened matrix a view of that column.
+void narrowScatters(FuncOp function, Versions &versions);
 
 // Explain.cpp
 

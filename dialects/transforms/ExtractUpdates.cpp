@@ -227,9 +227,10 @@ void Extractor::buildScatter(IRMapping &mapping) {
   Value part = buffer;
   if (!fixed.empty()) {
     llvm::append_range(axes, others);
-    part = PickOp::create(b, BufferType::get(term.getType(), chosen.size()),
-                          TransposeOp::create(b, buffer.getType(), buffer, axes),
-                          computeGuarded({}, mapping, fixed, {}));
+    part =
+        PickOp::create(b, BufferType::get(term.getType(), chosen.size()),
+                       TransposeOp::create(b, buffer.getType(), buffer, axes),
+                       computeGuarded({}, mapping, fixed, {}));
   }
   auto scatter = ScatterOp::create(b, plan.order, extents, ValueRange(part));
   scatter->setLoc(nest->getLoc());
@@ -358,15 +359,7 @@ Values Extractor::run() {
 
 Values vyre::extractAccumulation(const Accumulation &accumulation,
                                  const Update &update) {
-  // Each column of k-means' sums is a scatter of its own. So a block holds many
-  // sources of each element, and columns can run side by side.
-  Accumulation plan = accumulation;
-  if (plan.scatters && isFloat(getDataType(plan.store.getValue())))
-    llvm::erase_if(plan.sources, [&](Value counter) {
-      return counter != plan.counters[0] &&
-             llvm::is_contained(plan.store.getIndices(), counter);
-    });
-  return Extractor(plan, update).run();
+  return Extractor(accumulation, update).run();
 }
 
 void vyre::splitIntoBlocks(ForOp loop) {
@@ -380,6 +373,7 @@ void vyre::splitIntoBlocks(ForOp loop) {
   IrBuilder builder(loop);
   Value count = loop.getUpper();
   Value block;
+  Value first;
   Values users = loop.getResults();
   SmallVector<OpOperand *> uses;
   for (Value result : users)
@@ -388,11 +382,10 @@ void vyre::splitIntoBlocks(ForOp loop) {
       builder.index(0), countBlocks(builder, count), {}, loop.getInits(),
       [&](Value counter, ValueRange carried) {
         block = counter;
-        Value first = builder.apply(Opcode::Mul, block, accumulationBlockSize);
-        loop.getLowerMutable().assign(first);
+        first = builder.apply(Opcode::Mul, block, accumulationBlockSize);
         loop.getUpperMutable().assign(builder.apply(
-            Opcode::Min,
-            {builder.apply(Opcode::Add, first, accumulationBlockSize), count}));
+            Opcode::Min, builder.apply(Opcode::Sub, {count, first}),
+            accumulationBlockSize));
         loop.getInitsMutable().assign(carried);
         loop->moveBefore(builder.getInsertionBlock(),
                          builder.getInsertionPoint());
@@ -404,6 +397,9 @@ void vyre::splitIntoBlocks(ForOp loop) {
   setTag(getOwner(block), Tag::Made);
   for (Operation *division : divisions)
     division->replaceAllUsesWith(ValueRange(block));
+  builder.setInsertionPointToStart(&loop.getBody().front());
+  Value trip = builder.apply(Opcode::Add, {first, loop.getCounter()});
+  loop.getCounter().replaceAllUsesExcept(trip, trip.getDefiningOp());
 }
 
 void vyre::addUnlessNothing(IrBuilder &builder, Value total, Value buffer,

@@ -229,7 +229,15 @@ void Reassociator::planUpdate(const Update &update, ValueRange accumulating) {
       return isInvariant(value, nest, outputs);
     });
     plan.scatters = true;
-    plan.sources = plan.counters;
+    // Each column of k-means' sums is a scatter of its own. So a block holds
+    // many sources of each element, and columns can run side by side.
+    bool isScaled = llvm::any_of(getSlice(position, nest), [](Operation *op) {
+      return getOpcode(op) == Opcode::Mul;
+    });
+    plan.sources = llvm::filter_to_vector(plan.counters, [&](Value counter) {
+      return !isElementLoop(counter) ||
+             (!isScaled && !llvm::is_contained(position, counter));
+    });
     if (isFixed || !canExtract(plan) ||
         llvm::any_of(getEnclosingCounters(nest), [&](Value counter) {
           return isa<ForOp>(counter.getParentRegion()->getParentOp()) &&
@@ -356,6 +364,19 @@ void Reassociator::run() {
   function.walk([&](StoreOp store) {
     if (auto *found = updates.find(store); found != updates.end())
       planUpdate(found->second.first, found->second.second);
+  });
+  // A nest's updates of one buffer are reordered together or not at all.
+  auto getKey = [](const Accumulation &plan) {
+    return std::pair(plan.counters[0],
+                     getRootBuffer(plan.store->getOperand(1)));
+  };
+  DenseMap<std::pair<Value, Value>, size_t> planCounts;
+  for (const auto &entry : inMemory)
+    ++planCounts[getKey(entry.first)];
+  llvm::erase_if(inMemory, [&](const auto &entry) {
+    auto [counter, root] = getKey(entry.first);
+    return planCounts[{counter, root}] !=
+           getUpdates(getLoop(counter), root).size();
   });
   for (Value counter : llvm::reverse(counters))
     planCarried(getLoop(counter));

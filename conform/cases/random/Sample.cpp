@@ -1,6 +1,6 @@
 #include "conform/cases/random/Sample.h"
 
-#include "conform/cases/random/Writer.h"
+#include "conform/cases/random/Nests.h"
 #include "ir/core/Try.h"
 
 using namespace vyre;
@@ -69,15 +69,22 @@ Track conform::getSampleTrack(uint64_t number) {
   return number % 2 == 0 ? Track::Integer : Track::Float;
 }
 
-Result<Sample> conform::generateSample(uint64_t seed, uint64_t number) {
-  Random random(seed, "program " + std::to_string(number));
-  Writer writer(random, getSampleTrack(number));
+template <typename AnyWriter>
+static Result<Sample> writeSample(AnyWriter writer, Random &random) {
   Sample sample{writer.writeProgram(), {}};
   for (unsigned run = 0; run < runCount; ++run) {
     VYRE_LET(arguments, drawArguments(writer.getParameters(), run, random));
     sample.runs.push_back(std::move(arguments));
   }
   return sample;
+}
+
+Result<Sample> conform::generateSample(uint64_t seed, uint64_t number) {
+  Random random(seed, "program " + std::to_string(number));
+  Track track = getSampleTrack(number);
+  if (number % 8 >= 6)
+    return writeSample(NestWriter(random, track), random);
+  return writeSample(Writer(random, track), random);
 }
 
 Result<Arguments> conform::placeArguments(std::span<const Buffer> buffers) {
