@@ -77,7 +77,10 @@ Result<Options> run::parseOptions(int argc, char **argv) {
                "Also run the reference, and name the first difference");
   addCount(app, "--repeat", options.repeat, "Time N more runs, after warm-up",
            1U, 10'000'000U);
-  app.add_flag("--explain", options.explain, "Print the steps of a run");
+  app.add_flag("--explain", options.explain,
+               "Print what was lifted and refused, and the steps of a run");
+  app.add_flag("--require-lifted", options.requireLifted,
+               "Fail if any loop stays serial");
   app.add_option_function<std::string>(
          "--report", [&](const std::string &path) { options.report = path; },
          "Write what happened as JSON")

@@ -21,6 +21,7 @@ struct Options {
   bool check = false;
   unsigned repeat = 0;
   bool explain = false;
+  bool requireLifted = false;
   std::optional<std::string> report;
 };
 

@@ -8,6 +8,7 @@
 
 using namespace vyre;
 using namespace vyre::run;
+using Json = nlohmann::ordered_json;
 
 static std::string formatValue(const conform::Output &output) {
   constexpr int64_t mostShown = 8;
@@ -37,15 +38,47 @@ std::string run::formatForPeople(const Report &report) {
   return text;
 }
 
+static Json toJson(const Pattern &pattern) {
+  Json json = {{"kind", getName(pattern.kind)},
+               {"location", pattern.location.str()},
+               {"operands", Json::array()},
+               {"sizes", Json::array()},
+               {"parameters", Json::object()}};
+  for (const PatternOperand &operand : pattern.operands)
+    json["operands"].push_back({{"role", operand.role},
+                                {"name", operand.name},
+                                {"type", getName(operand.type)}});
+  for (const PatternSize &size : pattern.sizes)
+    json["sizes"].push_back(
+        {{"role", size.role}, {"expression", size.expression}});
+  for (const PatternParameter &parameter : pattern.parameters)
+    json["parameters"][parameter.name] = parameter.value;
+  return json;
+}
+
+static Json toJson(const Refusal &refusal) {
+  return {{"kind", getName(refusal.kind)},
+          {"location", refusal.location.str()},
+          {"message", refusal.message},
+          {"fix", refusal.fix.message}};
+}
+
+template <typename T>
+static Json toJson(const std::vector<T> &records) {
+  Json list = Json::array();
+  for (const T &record : records)
+    list.push_back(toJson(record));
+  return list;
+}
+
 std::string run::formatAsJson(const Report &report) {
-  using Json = nlohmann::ordered_json;
   Json json = {{"backend", report.backend},
                {"device", report.device},
                {"deterministic", report.isDeterministic},
                {"compile_ms", report.compileMilliseconds},
                {"dispatches", report.dispatches},
-               {"lifted", Json::array()},
-               {"refused", Json::array()},
+               {"lifted", toJson(report.lifting.lifted)},
+               {"refused", toJson(report.lifting.refused)},
                {"outputs_sha256", conform::hashOutputs(report.outputs)}};
   if (report.matchesReference)
     json["matches_reference"] = *report.matchesReference;

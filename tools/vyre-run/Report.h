@@ -3,6 +3,8 @@
 
 #include "conform/outputs/Outputs.h"
 
+#include <vyre/Lifting.h>
+
 namespace vyre::run {
 
 /// What happened in a run that reached its end.
@@ -11,6 +13,7 @@ struct Report {
   std::string device;
   bool isDeterministic = true;
   double compileMilliseconds = 0;
+  Lifting lifting = {};
   uint64_t dispatches = 0;
   std::vector<conform::Output> outputs = {};
   std::optional<bool> matchesReference = std::nullopt;

@@ -95,6 +95,14 @@ Status run::runCommand(const Options &options) {
   VYRE_LET(destinations, findDestinations(options, signature));
   VYRE_LET(arguments,
            readArguments(signature, options.arguments, options.seed));
+  Result<Lifting> lifting = Lifting();
+  if (options.explain || options.report || options.requireLifted)
+    lifting = explainLifting(program, options.compile.entry);
+  VYRE_TRY(lifting);
+  if (options.explain)
+    VYRE_TRY(print(destinations, lifting->str()));
+  if (options.requireLifted)
+    VYRE_TRY(lifting->requireAll());
   VYRE_LET(compiled, compileFor(options.backend, program, options.compile,
                                 options.device));
   if (options.explain)
@@ -102,7 +110,8 @@ Status run::runCommand(const Options &options) {
 
   Report report{.backend = compiled.backend,
                 .device = compiled.device,
-                .compileMilliseconds = compiled.milliseconds};
+                .compileMilliseconds = compiled.milliseconds,
+                .lifting = *lifting};
   if (options.check || options.report) {
     VYRE_LET(reason, program.findNondeterminism(options.compile.entry));
     report.isDeterministic = !reason;
