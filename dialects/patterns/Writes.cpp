@@ -117,7 +117,8 @@ void Summary::write(Value buffer, Formulas indices, Formula value,
     return;
   made.old = read(buffer, indices);
   made.buffer = resolve(buffer, indices);
-  made.indices = std::move(indices);
+  for (Formula index : indices)
+    made.indices.push_back(pool.normalize(index));
   memory[getRootBuffer(buffer)] = {&made};
 }
 
@@ -218,12 +219,28 @@ static bool holdsForm(Operation *op) {
       .wasInterrupted();
 }
 
+/// Whether all that a loop does is to scatter into a view of its own, as
+/// lifting does with each column of a sum.
+static bool scattersColumns(ForOp loop) {
+  return llvm::all_of(loop.getBody().front(),
+                      [](Operation &op) {
+                        auto scatter = dyn_cast<ScatterOp>(op);
+                        return scatter
+                                   ? scatter.getDestinations()
+                                             .front()
+                                             .getParentBlock() == op.getBlock()
+                                   : isMemoryEffectFree(&op);
+                      }) &&
+         !loop.getBody().getOps<ScatterOp>().empty();
+}
+
 Formulas Summary::visitFor(ForOp op) {
   if (hasTag(op, Tag::Pieces)) {
     pieceSizes.insert(op.getStep());
     return visit(op.getBody(), get(op.getLower()));
   }
-  if (context.axes.empty() && holdsForm(op)) {
+  bool isColumns = scattersColumns(op);
+  if (context.axes.empty() && holdsForm(op) && !isColumns) {
     forgetWritten(op, false);
     visit(op.getBody());
     forgetWritten(op, false);
@@ -243,7 +260,8 @@ Formulas Summary::visitFor(ForOp op) {
   Formulas arguments{
       pool.normalize(pool.apply(Opcode::Fma, {trip, step, lower}))};
   arguments.append(carried);
-  forgetWritten(op, true);
+  if (!isColumns)
+    forgetWritten(op, true);
   size_t before = writes.size();
   Formulas next = visit(op.getBody(), arguments);
   Formulas inits = get(op.getInits());
