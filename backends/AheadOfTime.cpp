@@ -18,7 +18,7 @@ static Error describeUnknown(std::string_view noun, std::string_view name,
 
 Result<std::shared_ptr<const BackendKind>>
 vyre::findBackendKind(std::string_view name, std::string_view processor) {
-  if (name == getCpuKind().getName()) {
+  if (name == getCpuKind().getName() && processor != "native") {
     VYRE_LET(found, cpu::Processor::find(processor));
     return cpu::createKind(std::move(found));
   }

@@ -8,8 +8,8 @@
 
 namespace vyre {
 
-/// The backend of that name. For "cpu" it compiles for `processor`, a name that
-/// `cpu::Processor::find` takes.
+/// The backend of that name. For "cpu" it compiles for `processor`, "native" or
+/// a name that `cpu::Processor::find` takes.
 Result<std::shared_ptr<const BackendKind>>
 findBackendKind(std::string_view name, std::string_view processor);
 

@@ -19,8 +19,8 @@ class CpuLowering : public LlvmLowering {
 
 class CpuKind : public BackendKind {
 public:
-  explicit CpuKind(cpu::Processor processor)
-      : processor(std::move(processor)) {}
+  CpuKind(cpu::Processor processor, unsigned threads)
+      : processor(std::move(processor)), threads(threads) {}
 
 private:
   std::string getName() const override { return "cpu"; }
@@ -37,7 +37,7 @@ private:
     Target target{.name = getName(),
                   .lanes = processor.getLanes(),
                   .vectorRegisters = processor.getVectorRegisters(),
-                  .threads = std::max(std::thread::hardware_concurrency(), 1U),
+                  .threads = threads,
                   .maxPrivateBytes = 1 << 20,
                   .floats = FloatTraits::ieee(),
                   .extremes = Extremes::Choices};
@@ -74,14 +74,18 @@ private:
   }
 
   cpu::Processor processor;
+  unsigned threads;
 };
 } // namespace
 
 std::shared_ptr<const BackendKind> cpu::createKind(Processor processor) {
-  return std::make_shared<CpuKind>(std::move(processor));
+  // The machine that compiles says nothing of the one that will run.
+  constexpr unsigned typicalThreads = 16;
+  return std::make_shared<CpuKind>(std::move(processor), typicalThreads);
 }
 
 const BackendKind &vyre::getCpuKind() {
-  static const CpuKind kind(cpu::Processor::getHost());
+  static const CpuKind kind(cpu::Processor::getHost(),
+                            std::max(std::thread::hardware_concurrency(), 1U));
   return kind;
 }

@@ -49,8 +49,6 @@ Processor Processor::getHost() {
 }
 
 Result<Processor> Processor::find(std::string_view name) {
-  if (name == "native")
-    return getHost();
   bool isX86 =
       llvm::X86::parseArchX86(name, /*Only64Bit=*/true) != llvm::X86::CK_None;
   Processor found{std::string(name == "aarch64" ? "generic" : name),

@@ -13,7 +13,7 @@ namespace vyre::cpu {
 /// What CPU code is compiled for, which need not be the host.
 struct Processor {
   static Processor getHost();
-  /// "native", "aarch64", or LLVM's name for an x86-64 or AArch64 processor,
+  /// "aarch64", or LLVM's name for an x86-64 or AArch64 processor,
   /// such as "x86-64-v3" or "neoverse-n1". Fails with `InvalidArgument`.
   static Result<Processor> find(std::string_view name);
 

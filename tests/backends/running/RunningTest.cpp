@@ -117,6 +117,7 @@ TEST_CASE("many threads run one executable, each with a size of its own") {
     auto sum = compile(backend, "sum");
     std::array<std::string, 6> outcomes;
     std::vector<std::jthread> threads;
+    threads.reserve(outcomes.size());
     for (size_t i = 0; i < outcomes.size(); ++i)
       threads.emplace_back([&, i] {
         const Floats ones(300 * i + 1, 1);

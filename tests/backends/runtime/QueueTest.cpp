@@ -182,6 +182,7 @@ TEST_CASE("threads enqueue, allocate and copy on one device at once") {
     auto executable = target.load();
     std::array<std::string, 4> outcomes;
     std::vector<std::jthread> threads;
+    threads.reserve(outcomes.size());
     for (size_t i = 0; i < outcomes.size(); ++i)
       threads.emplace_back([&, i] {
         Result<Buffer> data = allocateOn(target.device, DataType::U8, {1});

@@ -137,7 +137,7 @@ static Code inContext(std::string_view name, Body body) {
 
 template <typename T, typename U>
 static Code give(T *result, U value) {
-  *result = value;
+  *result = std::move(value);
   return Code::Success;
 }
 
