@@ -64,12 +64,10 @@ void vyre::withTerm(SchedBuilder &b, ScatterOp scatter, ValueRange source,
 
 void vyre::accumulate(SchedBuilder &b, ScatterOp scatter, ValueRange term,
                       ValueRange sums, Value present, Value offset) {
+  Value hasSum = b.load(present, offset);
+  Values old = b.loadTuple(sums, offset);
   Values sum = b.createIfOr(
-      b.load(present, offset),
-      [&] {
-        return getCombine(b, scatter.getCombiner())(b.loadTuple(sums, offset),
-                                                    term);
-      },
+      hasSum, [&] { return getCombine(b, scatter.getCombiner())(old, term); },
       term);
   b.storeTuple(sum, sums, offset);
   b.store(b.boolean(true), present, offset);

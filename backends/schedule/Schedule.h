@@ -120,11 +120,6 @@ bool isSmall(mlir::Region &region, unsigned limit);
 llvm::SmallVector<Values> inlineJammed(SchedBuilder &b, mlir::Region &region,
                                        llvm::ArrayRef<Values> arguments);
 
-inline int64_t tune(const char *name, int64_t usual) {
-  const char *v = getenv(name);
-  return v ? atoi(v) : usual;
-}
-
 } // namespace vyre
 
 #endif // VYRE_BACKENDS_SCHEDULE_SCHEDULE_H

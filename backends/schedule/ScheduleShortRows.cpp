@@ -352,7 +352,7 @@ void ShortRows::launch(int64_t slotCount, int64_t accessWidth, Value runs) {
   Value grain = getGrain(b, HostRanges(map).estimateWork(map.getBody()));
   Team::launch(b, target, groups, grain, [&](Team &team, Value group) {
     team.inLanes([&](Value id) { emitRow(team, id, group, runs); });
-  }).setResident(runs ? tune("RRES", 5) : 8);
+  }).setResident(runs ? 5 : 8);
 }
 
 void vyre::keepShortRowsOnChip(MapOp map, const Target &target) {
@@ -379,8 +379,7 @@ void vyre::keepShortRowsOnChip(MapOp map, const Target &target) {
   Value runs = b.ceilDiv(longest, halvingBlockSize);
   Value suits = b.lt(runs, runsInGroup + 1);
 
-  Value isWide =
-      tune("WIDE", target.mergesAccesses) ? rows.canGoWide() : Value();
+  Value isWide = target.mergesAccesses ? rows.canGoWide() : Value();
   addVariant(map, isWide ? b.bitAnd(suits, isWide) : suits,
              [&] { rows.launch(allSlots, isWide ? wide : 1, runs); });
 }

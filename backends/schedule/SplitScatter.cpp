@@ -91,43 +91,47 @@ void ScatterSplitter::sumElements() {
   Values listed = b.createScratch(types, count);
   Values box = concat(sizes, outer);
   b.createMap(box.empty() ? Values{volume} : box, [&](ValueRange at) {
- at = at.take_front(box.size());
+    at = at.take_front(box.size());
     Value element = b.linearize(at, box);
     Value list = b.mul(element, blocks);
     auto getPlace = [&](Value block) {
       return b.add(b.mul(block, volume), element);
     };
-    SmallVector<Type> counts(2, b.getIndexType());
+    Type index = b.getIndexType();
+    SmallVector<Type> counts(2, b.getType(DataType::U32));
     auto fillCounter = [&](Operation *form) {
-      b.fillRegion(form->getRegion(0), counts[0], [&](ValueRange block) {
+      b.fillRegion(form->getRegion(0), index, [&](ValueRange block) {
         return Values{
-            b.cast(b.load(present, getPlace(block[0])), DataType::Index)};
+            b.cast(b.load(present, getPlace(block[0])), DataType::U32)};
       });
       b.fillRegion(form->getRegion(1), counts, [&](ValueRange both) {
         return Values{b.add(both[0], both[1])};
       });
     };
-    auto length =
-        ReduceOp::create(b, counts[0], Order::Halving, blocks, b.index(0));
-    fillCounter(length);
+    auto counter = ReduceOp::create(b, counts[0], Order::Halving, blocks,
+                                    b.constant(DataType::U32, 0));
+    fillCounter(counter);
+    Value length = b.cast(counter.getResult(0), DataType::Index);
     auto ranks = ScanOp::create(b, blocks);
     fillCounter(ranks);
-    b.fillRegion(ranks.getConsumer(), counts, [&](ValueRange ranked) {
-      Value place = getPlace(ranked[0]);
-      b.createIf(b.load(present, place), [&] {
-        b.storeTuple(b.loadTuple(sums, place), listed,
-                     b.add(list, b.sub(ranked[1], 1)));
-      });
-      return Values();
-    });
+    b.fillRegion(
+        ranks.getConsumer(), {index, counts[0]}, [&](ValueRange ranked) {
+          Value place = getPlace(ranked[0]);
+          b.createIf(b.load(present, place), [&] {
+            b.storeTuple(
+                b.loadTuple(sums, place), listed,
+                b.add(list, b.sub(b.cast(ranked[1], DataType::Index), 1)));
+          });
+          return Values();
+        });
 
-    b.createIf(b.gt(length.getResult(0), 0), [&] {
+    b.createIf(b.gt(length, 0), [&] {
       withScatter(at.drop_front(sizes.size()), [&](ScatterOp copy) {
         ValueRange position = at.take_front(sizes.size());
         auto tree =
-            ReduceOp::create(b, types, Order::Adjacent, length.getResult(0),
+            ReduceOp::create(b, types, Order::Adjacent, length,
                              loadElements(b, copy.getDestinations(), position));
-        b.fillRegion(tree.getBody(), counts[0], [&](ValueRange rank) {
+        b.fillRegion(tree.getBody(), index, [&](ValueRange rank) {
           return b.loadTuple(listed, b.add(list, rank[0]));
         });
         IRMapping mapping;
@@ -152,8 +156,9 @@ void ScatterSplitter::run(const Target &target) {
   count = b.getVolume({blocks, volume});
   // With many elements the copies would be quadratic.
   Value limit = b.max(b.getVolume(concat(total, outer)), 1 << 18);
+  // That also lets 32 bits count the blocks.
   auto most = static_cast<int64_t>(
-      std::min<uint64_t>(target.device.maxBufferBytes - 1, INT64_MAX));
+      std::min<uint64_t>(target.device.maxBufferBytes - 1, uint64_t{8} << 32));
   Value suits = b.bitAnd(b.lt(b.div(count, 16), limit), b.lt(count, most / 8));
   addVariant(whole, suits, [&] {
     b.setInsertionPoint(whole);

@@ -289,9 +289,8 @@ Values GpuTiling::accumulate(bool unrolls) {
   noteTiny(ValueRange(state).drop_front(), leastSum);
   auto advance = [&](Value from, Value to, bool isFull) {
     state = b.createFor(from, to, {}, state, [&](Value round, ValueRange now) {
-      Value buffer = tune("CARRY", 1) ? now[0] : b.bitAnd(round, 1);
-      Value other = tune("CARRY", 1) ? b.sub(b.index(1), buffer)
-                                     : b.bitAnd(b.add(round, 1), 1);
+      Value buffer = now[0];
+      Value other = b.sub(b.index(1), buffer);
       Values sums(now.drop_front());
       fetch(b.add(round, 1), other, isFull, [&] {
         if (isFull) {
@@ -312,11 +311,9 @@ Values GpuTiling::accumulate(bool unrolls) {
   // Round -1 only fetches.
   Value done = b.index(-1);
   unrolls &= state.size() * shape.depth * product.stepOps <= 2100;
-  if (unrolls || tune("PEEL", 0)) {
-    fetch(zero, zero, /*isFull=*/false, [] {});
-    done = state[0] = zero;
-  }
   if (unrolls) {
+    fetch(zero, zero, /*isFull=*/false, [] {});
+    state[0] = zero;
     done = b.max(b.sub(b.div(trips, shape.depth), 1), 0);
     advance(zero, done, /*isFull=*/true);
   }
@@ -409,17 +406,17 @@ void vyre::tileOnGpu(const Product &product, const Target &target) {
   OperandRange extents = product.map.getExtents();
   Value m = extents[product.left.axis], n = extents[product.right.axis];
 
-  // A large tile needs enough of them to fill the device, and most of each to
+  // A large tile needs enough of them to fill the device, and half of each to
   // lie within the result.
-  auto fills = [&](int64_t size) {
+  auto fills = [&](int64_t least) {
     return [=](SchedBuilder &b, Value tiles) {
-      return b.bitAnd(b.gt(tiles, 95), b.gt(b.min(m, n), size / 2));
+      return b.bitAnd(b.gt(tiles, 95), b.gt(b.min(m, n), least - 1));
     };
   };
   if ((target.hasNativeFloats() || canGoUnguarded(product, target)) &&
       bytes <= 8 && product.stepOps <= 4)
-    addShape({{16, bytes <= 4 ? 8 : 4}, {16, 8}, 16}, fills(128));
-  addShape({{16, 4}, {16, 4}, 16}, fills(64));
+    addShape({{16, bytes <= 4 ? 8 : 4}, {16, 8}, 16}, fills(65));
+  addShape({{16, 4}, {16, 4}, 16}, fills(32));
   addShape({{16, 1}, {16, 1}, 64},
            [](SchedBuilder &b, Value) { return b.boolean(true); });
 }

@@ -35,6 +35,12 @@ static bool isWideUnsignedTest(OpOperand &use) {
                             compare.getPredicate());
 }
 
+/// It has also taken the parity of a loop's 64-bit counter the wrong way round.
+static bool isParityMask(OpOperand &use) {
+  return isa<arith::AndIOp>(use.getOwner()) &&
+         use.get().getType().isInteger(64) && matchPattern(use.get(), m_One());
+}
+
 /// And it quiets a constant that is a signalling NaN.
 static bool isSignallingNan(OpOperand &use) {
   APFloat constant(0.0);
@@ -134,7 +140,8 @@ static void concealIn(sched::KernelOp kernel, bool isMesaLike) {
   SmallVector<Operation *> narrow;
   kernel.getBody().walk([&](Operation *op) {
     for (OpOperand &use : op->getOpOperands())
-      if (isSignMask(use) || isWideUnsignedTest(use) || isSignallingNan(use) ||
+      if (isSignMask(use) || isParityMask(use) || isWideUnsignedTest(use) ||
+          isSignallingNan(use) ||
           (isMesaLike &&
            (mayBeFoldedZero(use) || hasBitsOfOne(use) || isSignExtended(use))))
         uses.push_back(&use);
