@@ -118,6 +118,11 @@ static void lowerAccess(Operation *op, Value buffer, ValueRange indices,
   Address address(b, buffer, indices);
   if (!address.inBounds)
     return replaceOp(op, emit(b, address));
+  // An atomic whose result is unused must be seen to be so.
+  if (op->use_empty()) {
+    b.createIf(address.inBounds, [&] { emit(b, address); });
+    return op->erase();
+  }
   Values zeros = b.getZeros(op->getResultTypes());
   replaceOp(op, b.createIfOr(
                     address.inBounds, [&] { return emit(b, address); }, zeros));
