@@ -32,9 +32,11 @@ public:
     auto embedding =
         declare({"model.embed_tokens.weight", false, {c.vocabulary, c.hidden}});
 
-    Rows x = compute(c.hidden, [&](Index b, Index t, Index j) {
-      return cast<float>(embedding(0, j, tokens(b, t)));
-    });
+    Rows x = allocRows(c.hidden);
+    for (Index b : range(batch))
+      for (Index t : range(count))
+        for (Index j : range(c.hidden))
+          x(b, t, j) = cast<float>(embedding(0, j, tokens(b, t)));
     computeAngles();
     for (Index layer : range(c.layers)) {
       add(x, attend(layer, normalize(x, layer, "input_layernorm")));
@@ -76,28 +78,13 @@ private:
     return declare(weight).pick(layer, 0);
   }
 
-  template <typename Body>
-  void forEachToken(Body body) {
-    for (Index b : range(batch))
-      for (Index t : range(count))
-        body(b, t);
-  }
-
-  template <typename Formula>
-  Rows compute(int64_t width, Formula formula) {
-    Rows y = alloc<float>(batch, count, width);
-    forEachToken([&](Index b, Index t) {
-      for (Index j : range(width))
-        y(b, t, j) = formula(b, t, j);
-    });
-    return y;
-  }
+  Rows allocRows(int64_t width) { return alloc<float>(batch, count, width); }
 
   void add(Rows x, Rows y) {
-    forEachToken([&](Index b, Index t) {
-      for (Index j : range(c.hidden))
-        x(b, t, j) += y(b, t, j);
-    });
+    for (Index b : range(batch))
+      for (Index t : range(count))
+        for (Index j : range(c.hidden))
+          x(b, t, j) += y(b, t, j);
   }
 
   /// Element j of the vector x times the matrix w.
@@ -112,10 +99,14 @@ private:
               int64_t out) {
     auto w = declare({name + ".weight", true, {out, in}}).pick(layer);
     auto bias = findVector(layer, name + ".bias", out);
-    return compute(out, [&](Index b, Index t, Index j) {
-      Expr sum = product(x.pick(b, t), w, j);
-      return bias ? sum + cast<float>((*bias)(j)) : sum;
-    });
+    Rows y = allocRows(out);
+    for (Index b : range(batch))
+      for (Index t : range(count))
+        for (Index j : range(out)) {
+          Expr sum = product(x.pick(b, t), w, j);
+          y(b, t, j) = bias ? sum + cast<float>((*bias)(j)) : sum;
+        }
+    return y;
   }
 
   void rmsNorm(Array<float, 1> x, Array<const W, 1> gain, Array<float, 1> y) {
@@ -129,9 +120,10 @@ private:
 
   Rows normalize(Rows x, Index layer, const std::string &name) {
     auto gain = declare({name + ".weight", true, {c.hidden}}).pick(layer, 0);
-    Rows y = alloc<float>(batch, count, c.hidden);
-    forEachToken(
-        [&](Index b, Index t) { rmsNorm(x.pick(b, t), gain, y.pick(b, t)); });
+    Rows y = allocRows(c.hidden);
+    for (Index b : range(batch))
+      for (Index t : range(count))
+        rmsNorm(x.pick(b, t), gain, y.pick(b, t));
     return y;
   }
 
@@ -150,19 +142,19 @@ private:
   Rows project(Rows x, Index layer, const std::string &name, int64_t heads) {
     Rows y = linear(x, layer, name + "_proj", c.hidden, heads * c.headSize);
     auto gain = findVector(layer, name + "_norm.weight", c.headSize);
-    forEachToken([&](Index b, Index t) {
-      for (Index h : range(heads)) {
-        auto head = y.pick(b, t).slice(h * c.headSize, c.headSize);
-        if (gain)
-          rmsNorm(head, *gain, head);
-        for (Index d : range(half)) {
-          Expr u = head(d);
-          Expr v = head(half + d);
-          head(d) = u * cosines(t, d) - v * sines(t, d);
-          head(half + d) = v * cosines(t, d) + u * sines(t, d);
+    for (Index b : range(batch))
+      for (Index t : range(count))
+        for (Index h : range(heads)) {
+          auto head = y.pick(b, t).slice(h * c.headSize, c.headSize);
+          if (gain)
+            rmsNorm(head, *gain, head);
+          for (Index d : range(half)) {
+            Expr u = head(d);
+            Expr v = head(half + d);
+            head(d) = u * cosines(t, d) - v * sines(t, d);
+            head(half + d) = v * cosines(t, d) + u * sines(t, d);
+          }
         }
-      }
-    });
     return y;
   }
 
@@ -170,54 +162,57 @@ private:
     Rows q = project(x, layer, "self_attn.q", c.heads);
     Rows k = project(x, layer, "self_attn.k", c.keyHeads);
     Rows v = linear(x, layer, "self_attn.v_proj", c.hidden, keyWidth);
-    forEachToken([&](Index b, Index t) {
-      for (Index j : range(keyWidth)) {
-        keys(layer, b, start + t, j) = k(b, t, j);
-        values(layer, b, start + t, j) = v(b, t, j);
-      }
-    });
+    for (Index b : range(batch))
+      for (Index t : range(count))
+        for (Index j : range(keyWidth)) {
+          keys(layer, b, start + t, j) = k(b, t, j);
+          values(layer, b, start + t, j) = v(b, t, j);
+        }
 
     float scale = 1 / std::sqrt(static_cast<float>(c.headSize));
     auto scores = alloc<float>(batch, count, c.heads, keys.size(2));
-    Rows y = alloc<float>(batch, count, c.heads * c.headSize);
-    forEachToken([&](Index b, Index t) {
-      for (Index h : range(c.heads)) {
-        Index own = h * c.headSize;
-        Index shared = h / (c.heads / c.keyHeads) * c.headSize;
-        Index seen = start + t + 1;
-        auto score = scores.pick(b, t, h);
-        for (Index s : range(seen)) {
-          Var<float> sum = 0;
-          for (Index d : range(c.headSize))
-            sum += q(b, t, own + d) * keys(layer, b, s, shared + d);
-          score(s) = sum * scale;
-        }
-        Var<float> top = -infinity;
-        for (Index s : range(seen))
-          top = max(top, score(s));
-        Var<float> total = 0;
-        for (Index s : range(seen)) {
-          score(s) = exp(score(s) - top);
-          total += score(s);
-        }
-        for (Index d : range(c.headSize)) {
-          Var<float> sum = 0;
+    Rows y = allocRows(c.heads * c.headSize);
+    for (Index b : range(batch))
+      for (Index t : range(count))
+        for (Index h : range(c.heads)) {
+          Index own = h * c.headSize;
+          Index shared = h / (c.heads / c.keyHeads) * c.headSize;
+          Index seen = start + t + 1;
+          auto score = scores.pick(b, t, h);
+          for (Index s : range(seen)) {
+            Var<float> sum = 0;
+            for (Index d : range(c.headSize))
+              sum += q(b, t, own + d) * keys(layer, b, s, shared + d);
+            score(s) = sum * scale;
+          }
+          Var<float> top = -infinity;
           for (Index s : range(seen))
-            sum += score(s) * values(layer, b, s, shared + d);
-          y(b, t, own + d) = sum / total;
+            top = max(top, score(s));
+          Var<float> total = 0;
+          for (Index s : range(seen)) {
+            score(s) = exp(score(s) - top);
+            total += score(s);
+          }
+          for (Index d : range(c.headSize)) {
+            Var<float> sum = 0;
+            for (Index s : range(seen))
+              sum += score(s) * values(layer, b, s, shared + d);
+            y(b, t, own + d) = sum / total;
+          }
         }
-      }
-    });
     return linear(y, layer, "self_attn.o_proj", c.heads * c.headSize, c.hidden);
   }
 
   Rows feedForward(Index layer, Rows x) {
     Rows gate = linear(x, layer, "mlp.gate_proj", c.hidden, c.inner);
     Rows up = linear(x, layer, "mlp.up_proj", c.hidden, c.inner);
-    Rows y = compute(c.inner, [&](Index b, Index t, Index j) {
-      Expr g = gate(b, t, j);
-      return g * sigmoid(g) * up(b, t, j);
-    });
+    Rows y = allocRows(c.inner);
+    for (Index b : range(batch))
+      for (Index t : range(count))
+        for (Index j : range(c.inner)) {
+          Expr g = gate(b, t, j);
+          y(b, t, j) = g * sigmoid(g) * up(b, t, j);
+        }
     return linear(y, layer, "mlp.down_proj", c.inner, c.hidden);
   }
 
