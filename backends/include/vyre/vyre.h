@@ -4,6 +4,7 @@
 #define VYRE_VYRE_H
 
 #include <vyre/Backend.h>
+#include <vyre/Compose.h>
 #include <vyre/Digest.h>
 #include <vyre/Npy.h>
 #include <vyre/dsl/Function.h>

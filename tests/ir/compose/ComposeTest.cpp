@@ -1,5 +1,4 @@
-#include <vyre/Backend.h>
-#include <vyre/Compose.h>
+#include <vyre/vyre.h>
 
 #include "tests/ir/core/Expect.h"
 

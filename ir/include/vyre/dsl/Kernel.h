@@ -51,7 +51,16 @@ auto unify() {
 template <typename R, typename P>
 std::remove_cvref_t<P> getParameter(const std::function<R(P)> &);
 template <typename F>
-using ParameterOf = decltype(getParameter(std::function(std::declval<F>())));
+auto findParameter() {
+  static_assert(
+      requires(F f) { getParameter(std::function(f)); },
+      "vyre: the function must take one parameter, and name its "
+      "type, such as Expr<float>; 'auto' does not");
+  return std::type_identity<decltype(getParameter(
+      std::function(std::declval<F>())))>();
+}
+template <typename F>
+using ParameterOf = typename decltype(findParameter<F>())::type;
 
 /// Runs `body` for each index below `count`, in workgroups of these sizes.
 void dispatchEach(std::array<int64_t, 3> sizes, Arg<Idx> count,

@@ -44,6 +44,8 @@ void kernels(Array<float, 1> x, Array<int32_t, 1> y, Index n) {
   load<Workgroup<64>>(x) | store<Workgroup<32>>(x); // error: different workgroup sizes
   load<Workgroup<8>>(x).andThen([&](Expr<float>) { return load<Workgroup<8, 2>>(y); }); // error: different workgroup sizes
   load(x) | store(y); // error: a kernel's output must be the next one's input
+  map([](auto v) { return v; }); // error: name its type
+  emit([](Index, Expr<float>) {}); // error: must take one parameter
   launch(load(x), n); // error: end it with store
   load<Workgroup<64, 64>>(x) | store(x); // error: 1 to 1,024 invocations
 }
