@@ -48,9 +48,7 @@ static std::string identify(const dl_phdr_info &file) {
       status.getLastModificationTime().time_since_epoch().count());
 }
 
-/// A version would not tell two builds apart. This names the file that holds
-/// vyre's code, and those of LLVM and MLIR. It is empty if one has no identity.
-static const std::string &getCompilerIdentity() {
+const std::string &vyre::getCompilerIdentity() {
   static const std::string identity = [] {
     std::vector<std::string> parts;
     dl_iterate_phdr(

@@ -7,6 +7,10 @@
 
 namespace vyre {
 
+/// A version would not tell two builds apart. This names the file that holds
+/// vyre's code, and those of LLVM and MLIR. It is empty if one has no identity.
+const std::string &getCompilerIdentity();
+
 /// The place of one compile's result in a folder of artefacts, which any number
 /// of processes may share. The cache only saves time, so nothing here fails.
 class CacheEntry {

@@ -4,7 +4,7 @@ function(vyre_add_example name)
   target_link_libraries(example-${name} PRIVATE vyre::vyre)
 endfunction()
 
-foreach(name chain conjugate-gradient nbody query tutorial)
+foreach(name chain conjugate-gradient nbody placement query tutorial)
   vyre_add_example(${name} ${name}.cpp)
 endforeach()
 

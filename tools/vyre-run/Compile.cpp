@@ -1,35 +1,80 @@
 #include "tools/vyre-run/Compile.h"
 
+#include "ir/core/File.h"
 #include "ir/core/Try.h"
 #include "tools/timing/Timing.h"
+
+#include <filesystem>
+#include <iostream>
 
 using namespace vyre;
 using namespace vyre::run;
 
-static Result<Compiled> compileForAny(const Program &program,
-                                      const CompileOptions &options,
-                                      const DeviceOptions &device) {
-  Error refusal{ErrorCode::NoDevice, "no backend here can run the program"};
-  for (std::string name : {"cpu", "nvvm", "spirv"}) {
-    Result<Compiled> compiled = compileFor(name, program, options, device);
-    if (compiled)
-      return compiled;
-    const Error &error = compiled.error();
-    if (error.code == ErrorCode::UnsupportedByBackend)
-      refusal.code = error.code;
-    else if (error.code != ErrorCode::NoDevice)
-      return error;
-    refusal.notes.push_back({name + ": " + error.message, error.location});
+static Status readProfiles(const Options &options, Placer &placer) {
+  for (const std::string &path : options.profiles) {
+    VYRE_LET(json, readFile(path));
+    Status added = placer.addProfile(json, path);
+    if (added)
+      continue;
+    if (added.error().code == ErrorCode::InvalidFile)
+      return added;
+    // A stale profile can cost only time, so the run goes on without it.
+    std::string text = added.error().str();
+    std::cerr << text.replace(text.find("error: [E"), 5, "warning") << '\n';
   }
-  return refusal;
+  return {};
+}
+
+static Status addToProfile(const std::string &path, Placer &placer,
+                           std::span<const Buffer> arguments) {
+  if (std::error_code ignored;
+      std::filesystem::is_regular_file(path, ignored)) {
+    VYRE_LET(json, readFile(path));
+    if (Status added = placer.addProfile(json, path); !added) {
+      Error error = added.error();
+      error.notes.push_back({"delete it, or measure into another file"});
+      return error;
+    }
+  }
+  VYRE_TRY(placer.measure(arguments));
+  return writeFileAtomically(path, placer.getProfile());
+}
+
+Result<Compiled> run::compileAsAsked(const Options &options,
+                                     const Program &program,
+                                     std::span<const Buffer> arguments) {
+  bool isAuto = options.backend == "auto";
+  if (!isAuto && !(options.profiles.empty() && options.measure.empty()))
+    return Error{ErrorCode::InvalidArgument,
+                 "--profile and --measure need --backend auto"};
+  if (!isAuto && options.trace.empty())
+    return compileFor(options.backend, program, options.compile,
+                      options.device);
+
+  std::vector<std::string> backends(isAuto ? 0 : 1, options.backend);
+  VYRE_LET(placer,
+           Placer::create(program, options.compile, backends, options.device));
+  VYRE_TRY(readProfiles(options, *placer));
+  if (!options.measure.empty())
+    VYRE_TRY(addToProfile(options.measure, *placer, arguments));
+  Stopwatch stopwatch;
+  VYRE_LET(placed,
+           placer->place(
+               {.taps = options.trace.empty() ? Taps::Off : options.taps}));
+  Compiled compiled{{}, {}, nullptr, stopwatch.getMilliseconds(), placed.get()};
+  for (const Backend *backend : placed->getBackends()) {
+    std::string separator = compiled.backend.empty() ? "" : " + ";
+    compiled.backend += separator + backend->getName();
+    compiled.device += separator + backend->getDeviceName();
+  }
+  compiled.executable = std::move(placed);
+  return compiled;
 }
 
 Result<Compiled> run::compileFor(const std::string &backend,
                                  const Program &program,
                                  const CompileOptions &options,
                                  const DeviceOptions &device) {
-  if (backend == "auto")
-    return compileForAny(program, options, device);
   VYRE_LET(opened, openBackend(backend, device));
   Stopwatch stopwatch;
   VYRE_LET(executable, opened->compile(program, options));

@@ -11,10 +11,15 @@ struct Compiled {
   std::unique_ptr<Executable> executable;
   /// Not counting the opening of the device.
   double milliseconds;
+  /// The same executable, if it is a placed one.
+  const PlacedExecutable *placed = nullptr;
 };
 
-/// Compiles for the named backend. "auto" is the first of cpu, nvvm and spirv
-/// that has a device and does not refuse the program.
+/// Compiles as the command line asks, which may be to measure the arguments
+/// first, and to write the profile.
+Result<Compiled> compileAsAsked(const Options &options, const Program &program,
+                                std::span<const Buffer> arguments);
+
 Result<Compiled> compileFor(const std::string &backend, const Program &program,
                             const CompileOptions &options,
                             const DeviceOptions &device);

@@ -66,6 +66,9 @@ Result<Destinations> run::findDestinations(const Options &options,
     return Error{ErrorCode::InvalidArgument, "--report needs a file name"};
   if (options.report)
     paths.push_back(*options.report);
+  for (const std::string &path : {options.measure, options.trace})
+    if (!path.empty())
+      paths.push_back(path);
 
   std::set<fs::path> seen;
   for (const std::string &path : paths) {

@@ -48,6 +48,41 @@ static void addPermissions(CLI::App &app, std::vector<Permission> &granted) {
       ->type_name("A,B");
 }
 
+static void addPlacement(CLI::App &app, Options &options) {
+  auto named = [](const std::string &path) {
+    return path.empty() ? "needs a file name" : "";
+  };
+  CLI::Option *profile =
+      app.add_option("--profile", options.profiles,
+                     "With auto: place the stages by these measurements")
+          ->allow_extra_args(false)
+          ->type_name("FILE.json");
+  app.add_option("--measure", options.measure,
+                 "With auto: add these arguments to a profile, and place by it")
+      ->check(named)
+      // It would reach the devices before the reference had seen the program.
+      ->excludes("--check")
+      ->excludes(profile)
+      ->type_name("FILE.json");
+  CLI::Option *trace =
+      app.add_option("--trace", options.trace, "Write what the taps record")
+          ->check(named)
+          ->type_name("FILE.json");
+  auto parse = [&options](const std::string &tier) {
+    static const std::map<std::string, Taps> tiers{{"counts", Taps::Counts},
+                                                   {"times", Taps::Times},
+                                                   {"shapes", Taps::Shapes}};
+    if (!tiers.contains(tier))
+      throw CLI::ValidationError("--taps takes counts, times or shapes, not '" +
+                                 tier + "'");
+    options.taps = tiers.at(tier);
+  };
+  app.add_option_function<std::string>("--taps", parse,
+                                       "counts, times (the default) or shapes")
+      ->needs(trace)
+      ->type_name("TIER");
+}
+
 Result<Options> run::parseOptions(int argc, char **argv) {
   Options options;
   CLI::App app("Runs a vyre program once on one backend.", "vyre-run");
@@ -85,6 +120,7 @@ Result<Options> run::parseOptions(int argc, char **argv) {
          "--report", [&](const std::string &path) { options.report = path; },
          "Write what happened as JSON")
       ->type_name("FILE.json");
+  addPlacement(app, options);
   addCount(app, "--threads", options.device.threads,
            "The most host threads; one per processor by default", 0U, 4096U);
   addCount(app, "--device", options.device.ordinal,

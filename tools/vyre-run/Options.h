@@ -1,7 +1,7 @@
 #ifndef VYRE_TOOLS_RUN_OPTIONS_H
 #define VYRE_TOOLS_RUN_OPTIONS_H
 
-#include <vyre/Backend.h>
+#include <vyre/Placement.h>
 
 namespace vyre::run {
 
@@ -14,6 +14,10 @@ struct Options {
   std::string backend = "cpu";
   std::vector<std::string> plugins;
   DeviceOptions device;
+  std::vector<std::string> profiles;
+  std::string measure;
+  Taps taps = Taps::Times;
+  std::string trace;
   std::vector<Permission> permissions;
   std::vector<std::string> arguments;
   uint64_t seed = 0;

@@ -103,8 +103,7 @@ Status run::runCommand(const Options &options) {
     VYRE_TRY(print(destinations, lifting->str()));
   if (options.requireLifted)
     VYRE_TRY(lifting->requireAll());
-  VYRE_LET(compiled, compileFor(options.backend, program, options.compile,
-                                options.device));
+  VYRE_LET(compiled, compileAsAsked(options, program, arguments));
   if (options.explain)
     VYRE_TRY(print(destinations, compiled.executable->explain()));
 
@@ -158,6 +157,8 @@ Status run::runCommand(const Options &options) {
     }
     report.medianMilliseconds = *median;
   }
+  if (!options.trace.empty())
+    VYRE_TRY(writeFileAtomically(options.trace, compiled.placed->getTrace()));
   for (const Save &save : destinations.saves)
     VYRE_TRY(writeNpy(save.path, first->values[save.position]));
   VYRE_TRY(writeReport(options, report));

@@ -1,0 +1,1 @@
+vyre_add_unit_test(placement LINK vyre-reference)
