@@ -20,7 +20,8 @@ struct Program::Storage {
   std::string bytecode;
 };
 
-struct vyre::ProgramAccess {
+namespace vyre {
+struct ProgramAccess {
   static Program create(std::string bytecode) {
     return Program(std::make_shared<Program::Storage>(
         Program::Storage{std::move(bytecode)}));
@@ -29,6 +30,7 @@ struct vyre::ProgramAccess {
     return program.storage->bytecode;
   }
 };
+} // namespace vyre
 
 OwnedModule::OwnedModule()
     : context(std::make_unique<MLIRContext>(MLIRContext::Threading::DISABLED)) {
