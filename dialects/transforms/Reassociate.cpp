@@ -102,6 +102,22 @@ SmallVector<Update> Reassociator::getSumUpdates(ForOp loop, Value root) const {
   return updates;
 }
 
+/// The accesses to a float of rank 0 that the loop stores once a trip, and may
+/// read at any time, as it does a running sum; or nothing.
+static Cell getVariable(ForOp loop, Value root) {
+  if (getRank(root) != 0 || !isFloat(getDataType(root)) ||
+      isInside(root, loop) || root.getDefiningOp<CallOp>())
+    return {};
+  Cell cell = llvm::filter_to_vector(
+      getAccessors(root), [&](Operation *op) { return loop->isAncestor(op); });
+  bool isPlain = llvm::all_of(cell, [&](Operation *op) {
+    return llvm::is_contained(op->getOperands(), root) &&
+           (isa<LoadOp>(op) || (isa<StoreOp>(op) && op->getParentOp() == loop));
+  });
+  return isPlain && llvm::count_if(cell, llvm::IsaPred<StoreOp>) == 1 ? cell
+                                                                      : Cell();
+}
+
 /// (1) Sums at invariant positions become carried.
 void Reassociator::carrySums(Value counter) {
   for (Value root : getWrittenRoots(getLoop(counter))) {
@@ -109,6 +125,8 @@ void Reassociator::carrySums(Value counter) {
     SmallVector<Operation *> accesses;
     for (Update &update : getSumUpdates(loop, root))
       accesses.append({update.load, update.store});
+    if (accesses.empty() && !isInForm(loop) && !callers.shared.contains(root))
+      accesses = getVariable(loop, root);
     SmallVector<Cell> cells = groupByPosition(accesses);
     auto isAlone = [&](const Cell &cell) {
       Position position = *Position::of(cell[0]);
