@@ -65,6 +65,10 @@ public:
   bool varies(Atom atom) const;
   /// Adds an assumption unless it is proved. Fails if it cannot be tested.
   bool assume(const Assumption &assumption);
+  /// Assumes that nothing wraps in computing `value`.
+  bool assumeSmall(mlir::Value value, unsigned bits = 60) {
+    return assume(IsSmall{Polynomial::of(algebra.getAtom(value)), bits});
+  }
 
   mlir::Operation *scope;
   Algebra algebra;

@@ -5,6 +5,7 @@
 // on nothing but that same element.
 
 #include "dialects/Sizes.h"
+#include "dialects/analysis/SumOrder.h"
 #include "dialects/lift/Steps.h"
 #include "dialects/transforms/Cells.h"
 
@@ -32,6 +33,10 @@ static bool isClosed(LoadOp load) {
       if (isOwnStore(op) && use.getOperandNumber() == 0)
         continue;
       if (isa<ForOp>(holder) && slot < holder->getNumResults()) {
+        // The next trip may have another position.
+        if (llvm::any_of(load->getOperands(),
+                         [&](Value value) { return isInside(value, holder); }))
+          return false;
         reached.insert(holder->getResult(slot));
         reached.insert(cast<ForOp>(holder).getCarried()[slot]);
       } else if (isa<IfOp>(holder) && op != holder) {
@@ -205,4 +210,36 @@ bool lift::carryCells(Value counter, Versions &versions) {
   for (const Cell &cell : cells)
     carryCell(cell, getLoop(counter));
   return !cells.empty();
+}
+
+bool lift::recomputePrevious(Value counter, Versions &) {
+  ForOp loop = getLoop(counter);
+  Roots written = getWrittenRoots(loop);
+  bool changed = false;
+  for (auto [carried, init, next] : llvm::zip_equal(
+           loop.getCarried(), loop.getInits(), getYielded(loop.getBody()))) {
+    auto isCarried = [&](Value value) {
+      return llvm::is_contained(loop.getCarried(), value);
+    };
+    auto canRepeat = [&](Operation *op) {
+      return llvm::none_of(op->getOperands(), isCarried) &&
+             (isa<LoadOp>(op)
+                  ? !written.contains(getRootBuffer(op->getOperand(0)))
+                  : isPlainOp(op));
+    };
+    if (carried.use_empty() || isCarried(next) ||
+        !llvm::all_of(getSlice(next, loop), canRepeat))
+      continue;
+    IrBuilder builder(&loop.getBody().front().front());
+    IRMapping mapping;
+    mapping.map(
+        counter,
+        builder.apply(Opcode::Max, builder.apply(Opcode::Sub, counter, 1), 0));
+    Value previous = recompute(builder, next, loop, mapping);
+    carried.replaceAllUsesWith(
+        builder.apply(Opcode::Select,
+                      {builder.apply(Opcode::Eq, counter, 0), init, previous}));
+    changed = true;
+  }
+  return changed;
 }

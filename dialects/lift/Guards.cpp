@@ -188,8 +188,9 @@ private:
         operands[1 - same] =
             builder.apply(Opcode::Select, {condition, operands[1 - same],
                                            second->getOperand(1 - same)});
+        Value hoisted = builder.apply(getOpcode(first), operands);
         visit(operands[1 - same].getDefiningOp());
-        return builder.apply(getOpcode(first), operands);
+        return hoisted;
       }
     return nullptr;
   }

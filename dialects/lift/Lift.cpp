@@ -39,12 +39,12 @@ static void liftParts(Value counter, Versions &versions) {
 }
 
 static void liftLoop(Value counter, Versions &versions, Options options) {
-  if (!tidy(counter) || !isNormalized(getLoop(counter)) ||
+  if (!isNormalized(getLoop(counter)) || !tidy(counter) ||
       findSerialOp(getLoop(counter)) || liftWhole(counter, versions))
     return;
 
   // Each of these removes some dependences.
-  for (auto *step : {privatize, carryCells})
+  for (auto *step : {recomputePrevious, privatize, carryCells})
     if (step(counter, versions) &&
         (!tidy(counter) || liftWhole(counter, versions)))
       return;
@@ -84,11 +84,12 @@ static void liftLoop(Value counter, Versions &versions, Options options) {
   liftParts(counter, versions);
 }
 
-static void liftFunction(FuncOp function, Versions versions) {
+/// Returns whether the function had any loop to lift.
+static bool liftFunction(FuncOp function, Versions versions) {
   if (!hasOp(function, [](Operation *op) {
         return isSourceLoop(op) && !isOffLimits(op);
       }))
-    return;
+    return false;
   normalizeLoops(function, versions);
   function.walk([](Operation *op) {
     if (isParallelForm(op) && isSourceLoop(op) && !isOffLimits(op))
@@ -109,6 +110,7 @@ static void liftFunction(FuncOp function, Versions versions) {
   narrowScatters(function, versions);
   expandAllocs(function);
   separateProducts(function);
+  return true;
 }
 
 /// Only where nothing calls or is called are different buffers known to be
@@ -127,7 +129,11 @@ static SmallVector<FuncOp> getWholeFunctions(ModuleOp module) {
 
 LogicalResult vyre::liftLoops(ModuleOp module) {
   for (FuncOp function : getWholeFunctions(module))
-    liftFunction(function, Versions(/*keepsOriginals=*/true));
+    if (liftFunction(function, Versions(/*keepsOriginals=*/true))) {
+      // Last, since it hides a fold from those who name it.
+      unrollShortFolds(function);
+      std::ignore = simplify(function);
+    }
   return success();
 }
 

@@ -114,8 +114,7 @@ static void widenIndex(Operation *op, Operation *nest, Versions &versions) {
   Ranges ranges;
   for (Value value : widener.mustFit)
     if (!Range::of(type).contains(ranges.get(value)) &&
-        !facts.assume(IsSmall{Polynomial::of(facts.algebra.getAtom(value)),
-                              getBitWidth(type) - 1}))
+        !facts.assumeSmall(value, getBitWidth(type) - 1))
       return;
   versions.require(facts);
   op->getResult(0).replaceAllUsesWith(
@@ -191,6 +190,19 @@ static void unswitchCountedLoops(FuncOp function, Versions &versions) {
   }
 }
 
+/// A count of trips that wraps is of a loop that never ends, unless it can
+/// fail.
+static bool isCountable(ForOp loop) {
+  Ranges ranges;
+  Range lower = ranges.get(loop.getLower());
+  std::optional<Range> distance = Ranges::apply(
+      Opcode::Sub, ranges.get(loop.getUpper()), lower, DataType::Index);
+  bool stepsByOne = !loop.getStep() || getConstantIndex(loop.getStep()) == 1;
+  return (stepsByOne && lower.low >= 0) ||
+         (distance && distance->high < INT64_MAX / 2) ||
+         !hasOp(loop, llvm::IsaPred<CheckOp>);
+}
+
 void lift::normalizeLoops(FuncOp function, Versions &versions) {
   forwardLocals(function);
   prune(function);
@@ -202,19 +214,14 @@ void lift::normalizeLoops(FuncOp function, Versions &versions) {
   unswitchCountedLoops(function, versions);
   std::ignore = simplify(function);
 
-  for (Value counter : getLoopCounters(function)) {
-    ForOp loop = getLoop(counter);
-    // A loop that can fail may end, however many trips it would make.
-    Ranges ranges;
-    if (isOffLimits(loop) ||
-        (!Ranges::apply(Opcode::Sub, ranges.get(loop.getUpper()),
-                        ranges.get(loop.getLower()), DataType::Index) &&
-         ranges.get(loop.getLower()).low < 0 &&
-         hasOp(loop, llvm::IsaPred<CheckOp>)))
-      continue;
-    normalizeCounter(loop);
-    closeInductions(loop);
-  }
+  // A counter's bounds say more of its range than its number of trips will.
+  widenIndices(function, versions);
+  for (Value counter : getLoopCounters(function))
+    if (ForOp loop = getLoop(counter);
+        !isOffLimits(loop) && isCountable(loop)) {
+      normalizeCounter(loop);
+      closeInductions(loop);
+    }
   prune(function);
   std::ignore = simplify(function);
   widenIndices(function, versions);

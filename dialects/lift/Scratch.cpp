@@ -46,6 +46,8 @@ public:
 
 private:
   bool covers(const Access &write, Operation *holder, const Access &read);
+  bool isSameBox(Polynomial written, const Polynomial &wanted, Values &counters,
+                 Operation *holder, const Access &read);
   bool isBelow(const Polynomial &index, Value extent, const Access &read,
                unsigned axis, bool startsAtZero);
 
@@ -69,8 +71,33 @@ bool Coverage::isBelow(const Polynomial &index, Value extent,
   if (!facts.scope->isProperAncestor(read.site))
     return false;
   IntegerSystem system(facts, read.site, nullptr);
-  return facts.assume(IsSmall{limit, 60}) && system.provesNonNegative(index) &&
+  return facts.assumeSmall(extent) && system.provesNonNegative(index) &&
          system.provesNonNegative(limit - 1 - index);
+}
+
+/// Whether the read's index is the write's, with other counters of the same
+/// extents in place of its own. If so, those leave `counters`.
+bool Coverage::isSameBox(Polynomial written, const Polynomial &wanted,
+                         Values &counters, Operation *holder,
+                         const Access &read) {
+  Values left;
+  Values theirs = getEnclosingCounters(read.site);
+  for (Value counter : counters) {
+    auto [stride, rest] = written.divide(facts.algebra.expand(counter));
+    Value extent = getExtent(counter);
+    Value *twin = llvm::find_if(theirs, [&](Value other) {
+      return extent && getExtent(other) == extent &&
+             wanted.divide(facts.algebra.expand(other)).first == stride;
+    });
+    if (stride == 0 || twin == theirs.end() || isInside(extent, holder))
+      left.push_back(counter);
+    else
+      written = rest + stride * facts.algebra.expand(*twin);
+  }
+  if (written != wanted)
+    return false;
+  counters = left;
+  return true;
 }
 
 bool Coverage::covers(const Access &write, Operation *holder,
@@ -94,6 +121,8 @@ bool Coverage::covers(const Access &write, Operation *holder,
       return false;
     if (!written->value.mentions(isLocal))
       return written == wanted;
+    if (isSameBox(written->value, wanted->value, counters, holder, read))
+      return true;
     for (Value counter : counters) {
       Polynomial offset = written->value - facts.algebra.expand(counter);
       Value extent = getExtent(counter);
@@ -333,7 +362,10 @@ bool lift::canExpandBefore(ValueRange sizes, ForOp loop) {
 
 /// Whether an `alloc` that runs again must find zeros again.
 static bool needsZeros(AllocOp alloc) {
-  if (getAccessors(alloc).size() > maxScratchAccesses)
+  SmallVector<Operation *> accessors = getAccessors(alloc);
+  if (llvm::all_of(accessors, llvm::IsaPred<LoadOp>))
+    return false;
+  if (accessors.size() > maxScratchAccesses)
     return true;
   Dependences facts(alloc->getParentOp());
   Coverage coverage(facts, alloc);

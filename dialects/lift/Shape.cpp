@@ -231,3 +231,33 @@ void lift::narrowScatters(FuncOp function, Versions &versions) {
   for (ScatterOp scatter : scatters)
     narrowScatter(scatter, cast<MapOp>(scatter->getParentOp()), versions);
 }
+
+void lift::unrollShortFolds(FuncOp function) {
+  constexpr int64_t maxLength = 4;
+  constexpr size_t maxOpCount = 64;
+  function.walk([](ReduceOp reduce) {
+    int64_t length = getConstantIndex(reduce.getExtents()[0]).value_or(0);
+    if ((!hasTag(reduce, Tag::Made) && !hasTag(reduce, Tag::Associative)) ||
+        length < 1 || length > maxLength || !getOutermostForm(reduce) ||
+        reduce.getBody().front().getOperations().size() > maxOpCount ||
+        llvm::any_of(reduce.getBody().front(),
+                     [](Operation &op) { return hasLoop(&op); }))
+      return;
+    IrBuilder builder(reduce);
+    SmallVector<Values> elements;
+    for (int64_t index = 0; index < length; ++index)
+      elements.push_back(
+          builder.inlineRegion(reduce.getBody(), builder.index(index)));
+    auto combine = [&](ValueRange left, ValueRange right) {
+      return builder.inlineRegion(reduce.getCombiner(), concat(left, right));
+    };
+    // Of up to four elements, the two orders differ only in which pair up.
+    if (reduce.getOrder() == Order::Halving && length > 2)
+      std::swap(elements[1], elements[2]);
+    for (int64_t gap : {1, 2})
+      for (int64_t first = 0; first + gap < length; first += 2 * gap)
+        elements[first] = combine(elements[first], elements[first + gap]);
+    reduce->replaceAllUsesWith(combine(reduce.getInits(), elements[0]));
+    reduce.erase();
+  });
+}

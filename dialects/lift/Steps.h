@@ -56,6 +56,8 @@ void forwardLocals(FuncOp function);
 void forwardAccesses(mlir::Operation *root);
 /// Carries the elements that a loop writes at invariant positions.
 bool carryCells(mlir::Value counter, Versions &versions);
+/// Computes again each value that a trip only passes on to the next.
+bool recomputePrevious(mlir::Value counter, Versions &);
 
 // Scratch.cpp
 
@@ -152,6 +154,8 @@ bool liftPairs(mlir::Value counter);
 
 /// Gives the folds inside `map`s the shapes that schedule well.
 void shapeFolds(FuncOp function);
+/// Writes out the trees of the shortest reductions inside forms.
+void unrollShortFolds(FuncOp function);
 /// Makes each matrix product among the statements of a `map` a `map` of its
 /// own.
 void separateProducts(FuncOp function);

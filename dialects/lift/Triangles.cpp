@@ -68,13 +68,11 @@ Values lift::interchangeTriangle(Value counter, Versions &versions) {
   auto [slope, base] = algebra.expandExtent(getExtent(index)).divide(k);
   bool shifts = !isOwnedBy(algebra.expand(index), facts, map);
   int64_t tilt = (slope + shifts).getConstant().value_or(2);
-  auto isSmall = [&](Value value) {
-    return facts.assume(IsSmall{Polynomial::of(algebra.getAtom(value)), 60});
-  };
   if (tilt < -1 || tilt > 1 ||
       base.mentions([&](Atom atom) { return facts.varies(atom); }) ||
       (shifts && !isOwnedBy(algebra.expand(index) + k, facts, map)) ||
-      !isSmall(getExtent(index)) || !isSmall(loop.getUpper()))
+      !facts.assumeSmall(getExtent(index)) ||
+      !facts.assumeSmall(loop.getUpper()))
     return {};
   versions.require(facts);
 

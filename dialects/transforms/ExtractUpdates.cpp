@@ -126,6 +126,19 @@ static Values getLevel(Value value, Operation *nest) {
       getEnclosingCounters(&value.getParentBlock()->back(), nest)));
 }
 
+/// Moves a load out of the loops in `nest` that give it the same value each
+/// trip.
+static void hoistLoad(Operation *load, Operation *nest) {
+  Value root = getRootBuffer(load->getOperand(0));
+  for (Operation *loop = load->getParentOp();
+       loop != nest && isa<ForOp>(loop) &&
+       !getWrittenRoots(loop).contains(root) &&
+       llvm::none_of(load->getOperands(),
+                     [&](Value value) { return isInside(value, loop); });
+       loop = load->getParentOp())
+    load->moveBefore(loop);
+}
+
 void Extractor::findRecorded() {
   Roots written = getWrittenRoots(nest);
   llvm::SetVector<Value> needed;
@@ -150,10 +163,13 @@ void Extractor::findRecorded() {
                     llvm::none_of(getLevel(value, nest), [&](Value counter) {
                       return llvm::is_contained(elements, counter);
                     });
-    if (canRepeat && !isCostly)
+    if (canRepeat && !isCostly) {
       needed.insert_range(getInputs(op));
-    else
-      recorded[value] = nullptr;
+      continue;
+    }
+    if (isa_and_nonnull<LoadOp>(op) && !plan.scatters)
+      hoistLoad(op, nest);
+    recorded[value] = nullptr;
   }
 }
 

@@ -337,3 +337,64 @@ vyre.func @main(%x: !T[%n], %y: read_write !T[%n]) -> !T {
   }
   return %sum : !T
 }
+
+//! case reassociated-sums
+//! covers for
+//! types f32
+//! allow reassociate contract
+//! run n=0|3|1025 d=2 k=3
+// Each loop's sum takes another order, whatever else the loop does.
+vyre.func @main(%x: !T[%n, %d], %to: u8[%n], %y: read_write !T[%n], %running: write !T[%n],
+                %columns: read_write !T[%d], %gram: read_write !T[%d, %d],
+                %groups: read_write !T[%k, %d], %product: read_write !T[%d, %d],
+                %w: !T[%n, %d]) -> !T {
+  %c0 = const 0 : index
+  %f32_0 = const 0.0 : !T
+  %f32_1 = const 1.0 : !T
+  %total = for %i = %c0 to %n carry(%s = %f32_0 : !T) {
+    %0 = load %y[%i] : !T
+    %1 = load %x[%i, %c0] : !T
+    %v = mul %0, %1 : !T
+    store %v, %y[%i] : !T
+    %2 = gt %v, %f32_0 : !T
+    %3 = sub %s, %v : !T
+    %4 = select %2, %3, %s : !T
+    yield %4 : !T
+  }
+  %last = for %i = %c0 to %n carry(%s = %f32_1 : !T) {
+    %5 = load %y[%i] : !T
+    %t = add %s, %5 : !T
+    store %t, %running[%i] : !T
+    yield %t : !T
+  }
+  for %i = %c0 to %n {
+    for %a = %c0 to %d {
+      %6 = load %x[%i, %a] : !T
+      %7 = load %columns[%a] : !T
+      %8 = add %7, %6 : !T
+      store %8, %columns[%a] : !T
+      %key = load %to[%i] : u8
+      %wide = cast %key : u8 to index
+      %9 = rem %wide, %k : index
+      %10 = load %x[%i, %a] : !T
+      %11 = load %groups[%9, %a] : !T
+      %12 = add %11, %10 : !T
+      store %12, %groups[%9, %a] : !T
+      for %b = %c0 to %d {
+        %13 = load %x[%i, %a] : !T
+        %14 = load %x[%i, %b] : !T
+        %15 = mul %13, %14 : !T
+        %16 = load %gram[%a, %b] : !T
+        %17 = add %16, %15 : !T
+        store %17, %gram[%a, %b] : !T
+        %18 = load %x[%i, %a] : !T
+        %19 = load %w[%i, %b] : !T
+        %20 = mul %18, %19 : !T
+        %21 = load %product[%a, %b] : !T
+        %22 = add %21, %20 : !T
+        store %22, %product[%a, %b] : !T
+      }
+    }
+  }
+  return %total : !T
+}

@@ -840,3 +840,104 @@ vyre.func @main(%x: f32[%m, %n], %w: f32[%p, %q], %y: read_write f32[%m, %n]) {
     }
   }
 }
+
+//! case differences from an element that is carried
+//! forms map1
+vyre.func @main(%x: f32[%n], %y: write f32[%n]) {
+  %c0 = const 0 : index
+  %f32_0 = const 0.0 : f32
+  %e = for %i = %c0 to %n carry(%previous = %f32_0 : f32) {
+    %v = load %x[%i] : f32
+    %0 = sub %v, %previous : f32
+    store %0, %y[%i] : f32
+    yield %v : f32
+  }
+}
+
+//! case a flattened scratch matrix
+//! forms pieces{map1{map2 map2}}
+vyre.func @main(%x: f32[%b, %m, %n], %y: write f32[%b, %n, %m]) {
+  %c0 = const 0 : index
+  %0 = mul %m, %n : index
+  %t = alloc [%0] : f32
+  for %g = %c0 to %b {
+    for %i = %c0 to %m {
+      for %j = %c0 to %n {
+        %1 = load %x[%g, %i, %j] : f32
+        %2 = mul %i, %n : index
+        %3 = add %2, %j : index
+        store %1, %t[%3] : f32
+      }
+    }
+    for %j = %c0 to %n {
+      for %i = %c0 to %m {
+        %4 = mul %i, %n : index
+        %5 = add %4, %j : index
+        %6 = load %t[%5] : f32
+        store %6, %y[%g, %j, %i] : f32
+      }
+    }
+  }
+}
+
+//! case short sums and choices for each row
+//! allow reassociate
+//! forms map1
+vyre.func @main(%x: f32[%n, 4], %y: write f32[%n, 3]) {
+  %c0 = const 0 : index
+  %c3 = const 3 : index
+  %f32_1 = const 1.0 : f32
+  %c4 = const 4 : index
+  %f32_0 = const 0.0 : f32
+  %c1 = const 1 : index
+  %c2 = const 2 : index
+  for %i = %c0 to %n {
+    %three = for %j = %c0 to %c3 carry(%s = %f32_1 : f32) {
+      %0 = load %x[%i, %j] : f32
+      %1 = add %s, %0 : f32
+      yield %1 : f32
+    }
+    %four = for %j = %c0 to %c4 carry(%s = %f32_1 : f32) {
+      %2 = load %x[%i, %j] : f32
+      %3 = add %s, %2 : f32
+      yield %3 : f32
+    }
+    %top = for %j = %c0 to %c4 carry(%t = %f32_0 : f32) {
+      %4 = load %x[%i, %j] : f32
+      %5 = ge %4, %t : f32
+      %6 = load %x[%i, %j] : f32
+      %7 = select %5, %6, %t : f32
+      yield %7 : f32
+    }
+    store %three, %y[%i, %c0] : f32
+    store %four, %y[%i, %c1] : f32
+    store %top, %y[%i, %c2] : f32
+  }
+}
+
+//! case column sums weighted by what the same trip stored
+//! allow reassociate contract
+//! forms map1{reduce.halving} map1{contract.blocked.fused}
+vyre.func @main(%a: f32[%m, %n], %x: f32[%n], %y: read_write f32[%n], %t: read_write f32[%m]) {
+  %c0 = const 0 : index
+  %f32_0 = const 0.0 : f32
+  for %i = %c0 to %m {
+    store %f32_0, %t[%i] : f32
+    for %j = %c0 to %n {
+      %0 = load %a[%i, %j] : f32
+      %1 = load %x[%j] : f32
+      %2 = mul %0, %1 : f32
+      %3 = load %t[%i] : f32
+      %4 = add %3, %2 : f32
+      store %4, %t[%i] : f32
+    }
+    for %j = %c0 to %n {
+      %5 = load %a[%i, %j] : f32
+      %6 = load %t[%i] : f32
+      %7 = mul %5, %6 : f32
+      %8 = load %y[%j] : f32
+      %9 = add %8, %7 : f32
+      store %9, %y[%j] : f32
+    }
+  }
+}
