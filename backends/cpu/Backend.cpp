@@ -15,6 +15,19 @@ class CpuLowering : public LlvmLowering {
                                 sched::KernelOp) override {
     return {function.getArgument(0), LLVM::ZeroOp::create(b, b.getI64Type())};
   }
+
+  bool lowerOwnOp(Builder &b, Operation *op,
+                  SmallVectorImpl<Value> &) override {
+    auto prefetch = dyn_cast<sched::PrefetchOp>(op);
+    if (!prefetch)
+      return false;
+    Value pointer = op->getOperand(0);
+    Value address = LLVM::GEPOp::create(
+        b, pointer.getType(), b.getIntegerType(8 * prefetch.getElementBytes()),
+        pointer, ValueRange(prefetch.getOffset()));
+    LLVM::Prefetch::create(b, address, /*rw=*/0, /*hint=*/3, /*cache=*/1);
+    return true;
+  }
 };
 
 class CpuKind : public BackendKind {

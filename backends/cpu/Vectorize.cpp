@@ -292,6 +292,11 @@ Values Widener::emitOp(Operation *op) {
   if (auto load = dyn_cast<sched::LoadOp>(op))
     return {getAccess(load.getBuffer(), load.getOffset())
                 .load(getVectorType(load.getType()))};
+  if (isa<sched::PrefetchOp>(op)) {
+    if (auto linear = getProgression(get(op->getOperand(1))))
+      b.copyOp(op, {op->getOperand(0), linear->base}, {});
+    return {};
+  }
   if (auto store = dyn_cast<sched::StoreOp>(op)) {
     getAccess(store.getBuffer(), store.getOffset())
         .store(widen(get(store.getValue())), store.getStreaming());

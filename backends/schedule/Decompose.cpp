@@ -3,6 +3,7 @@
 #include "backends/schedule/Passes.h"
 #include "backends/schedule/Schedule.h"
 #include "dialects/Sizes.h"
+#include "dialects/transforms/Tags.h"
 
 using namespace mlir;
 using namespace vyre;
@@ -189,6 +190,11 @@ static void decompose(Operation *op, const Target &target) {
 }
 
 LogicalResult vyre::decomposeForms(ModuleOp module, const Target &target) {
+  module.walk([](IfOp branch) {
+    if (hasTag(branch, Tag::Versioned))
+      for (Operation &op : branch.getElseRegion().front())
+        llvm::for_each(getOutermostForms(&op), markRare);
+  });
   for (Operation *form : getOutermostForms(module)) {
     if (auto map = dyn_cast<MapOp>(form))
       splitBlockedContraction(map, target);

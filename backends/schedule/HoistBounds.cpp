@@ -140,9 +140,9 @@ void CheckHoister::widenCasts(Value index) {
 
 /// Runs `op` without the checks if they are known to pass, once `prepare` has
 /// had its way with it, and otherwise the copy that this returns.
-static Operation *addUncheckedArm(Operation *op, Value passes,
-                                  ArrayRef<Operation *> checks,
-                                  function_ref<void()> prepare = [] {}) {
+static Operation *addUncheckedArm(
+    Operation *op, Value passes, ArrayRef<Operation *> checks,
+    function_ref<void()> prepare = [] {}) {
   SchedBuilder b(op);
   Value yes = b.boolean(true);
   Operation *checked = op->clone();
@@ -181,8 +181,8 @@ void CheckHoister::run() {
   markRare(checked);
 }
 
-/// The same for an innermost loop whose range is data, as a sparse row's is. The
-/// kernel tests that range before the loop.
+/// The same for an innermost loop whose range is data, as a sparse row's is.
+/// The kernel tests that range before the loop.
 static void hoistOutOfLoop(ForOp loop) {
   if (loop.getStep() || !isSmall(loop.getBody(), 64))
     return;
@@ -195,7 +195,8 @@ static void hoistOutOfLoop(ForOp loop) {
   for (Operation &check : loop.getBody().front()) {
     if (getOpcode(&check) != Opcode::Lt || getTypeOf(&check) != DataType::U64)
       continue;
-    Value index = getSigned(check.getOperand(0)), size = getSigned(check.getOperand(1));
+    Value index = getSigned(check.getOperand(0)),
+          size = getSigned(check.getOperand(1));
     if (!index || !size || !index.getType().isIndex() || !isInvariant(size) ||
         !isNonNegative(size))
       continue;
@@ -207,7 +208,8 @@ static void hoistOutOfLoop(ForOp loop) {
     for (auto [term, coefficient] : form.terms)
       first = b.add(first, b.mul(term, coefficient));
     Value last = b.sub(b.sub(loop.getUpper(), loop.getLower()), 1);
-    Value fits = b.bitAnd(b.isWithin(first, size), b.isWithin(last, b.sub(size, first)));
+    Value fits =
+        b.bitAnd(b.isWithin(first, size), b.isWithin(last, b.sub(size, first)));
     passes = passes ? b.bitAnd(passes, fits) : fits;
     checks.push_back(&check);
   }

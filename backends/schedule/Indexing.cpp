@@ -149,6 +149,16 @@ uint64_t Strides::getCost(const FlatAccess &access) const {
   return access.writes() ? 2 * cost : cost;
 }
 
+bool vyre::isIndexArithmetic(ValueRange values, Region &body, unsigned depth) {
+  return !values.empty() && llvm::all_of(values, [&](Value value) {
+    Operation *op = value.getDefiningOp();
+    const OpInfo *info = lookupOp(op);
+    return !op || value.getParentRegion() != &body || isa<ConstOp>(op) ||
+           (depth != 0 && info && info->isScalar() &&
+            isIndexArithmetic(op->getOperands(), body, depth - 1));
+  });
+}
+
 uint64_t vyre::guessFrequency(Operation *op, Operation *ancestor) {
   constexpr uint64_t usualTrips = 64;
   uint64_t frequency = 1;

@@ -59,6 +59,11 @@ private:
   llvm::DenseSet<mlir::Value> varying;
 };
 
+/// Whether scalar ops alone lead to the values from a body's arguments, and
+/// from outside it.
+bool isIndexArithmetic(mlir::ValueRange values, mlir::Region &body,
+                       unsigned depth = 8);
+
 /// A guess at how often `op` runs for each time that `ancestor`'s body does.
 uint64_t guessFrequency(mlir::Operation *op, mlir::Operation *ancestor);
 

@@ -144,6 +144,13 @@ def Sched_StoreOp : Sched_Op<"store", "Writes at an element offset"> {
   }];
 }
 
+def Sched_PrefetchOp : Sched_Op<"prefetch",
+    "Tells a CPU that an element, which need not exist, will soon be read"> {
+  let arguments = (ins Vyre_BufferType:$buffer, AnyType:$offset,
+                       I32Attr:$element_bytes);
+  let assemblyFormat = "operands attr-dict `:` type(operands)";
+}
+
 def Sched_CopyOp : Sched_Op<"copy",
     "Starts to copy 4, 8 or 16 aligned bytes from a buffer to workgroup memory"> {
   let arguments = (ins Vyre_BufferType:$source, AnyType:$from,

@@ -33,7 +33,8 @@ static bool sweepsRows(const LoopInMap &sums) {
          isSmall(loop.getBody(), 32) &&
          getTupleBytes(loop.getResultTypes()) <= 32 &&
          llvm::any_of(FlatAccess::collect(loop), [&](const FlatAccess &access) {
-           return lanes.get(access.offset) == 1 && !steps.get(access.offset);
+           return lanes.get(access.offset) == 1 &&
+                  steps.get(access.offset).value_or(INT64_MAX) >= 128;
          });
 }
 
@@ -43,6 +44,13 @@ static void sweepOnCpu(SchedBuilder &b, const LoopInMap &sums,
                        const Target &target) {
   constexpr int64_t longest = 2048, steps = 8;
   ForOp loop = sums.loop;
+  // A piece of a row is too short for the hardware to learn what comes next.
+  Strides lanes(sums.map.getBody().getArguments().back());
+  auto rowLoads = llvm::filter_to_vector(
+      loop.getBody().getOps<sched::LoadOp>(), [&](sched::LoadOp load) {
+        return lanes.get(load.getOffset()) == 1 &&
+               isIndexArithmetic(load.getOffset(), loop.getBody());
+      });
   OperandRange extents = sums.map.getExtents();
   Value rows = b.max(b.getVolume(extents.drop_back()), 1);
   Value length = b.max(extents.back(), 1);
@@ -64,6 +72,14 @@ static void sweepOnCpu(SchedBuilder &b, const LoopInMap &sums,
             for (int64_t trip = 0; trip < trips; ++trip) {
               IRMapping mapping = sums.bind(indices, b.add(counter, trip));
               mapping.map(loop.getCarried(), now);
+              IRMapping later =
+                  sums.bind(indices, b.add(counter, trip + steps));
+              later.map(loop.getCarried(), now);
+              for (sched::LoadOp load : rowLoads)
+                sched::PrefetchOp::create(
+                    b, load.getBuffer(),
+                    sums.emit(b, load.getOffset(), later)[0],
+                    getByteSize(getDataType(load.getType())));
               now =
                   sums.emit(b, getYielded(loop.getBody()), std::move(mapping));
             }

@@ -11,18 +11,6 @@ using namespace vyre;
 
 static constexpr int64_t lineBytes = 64, leastBytes = 32 << 20;
 
-/// Whether scalar ops alone lead to the values from a body's indices.
-static bool isIndexArithmetic(ValueRange values, Region &body,
-                              unsigned depth = 8) {
-  return !values.empty() && llvm::all_of(values, [&](Value value) {
-    Operation *op = value.getDefiningOp();
-    const OpInfo *info = lookupOp(op);
-    return !op || value.getParentRegion() != &body || isa<ConstOp>(op) ||
-           (depth != 0 && info && info->isScalar() &&
-            isIndexArithmetic(op->getOperands(), body, depth - 1));
-  });
-}
-
 /// A store along the lanes, to a buffer that `outer` does not otherwise touch.
 static sched::StoreOp findOutput(Region &body, Operation *outer) {
   Strides lanes(body.getArguments().back());

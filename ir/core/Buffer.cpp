@@ -10,6 +10,8 @@
 #include <cstring>
 #include <tuple>
 
+#include <sys/mman.h>
+
 using namespace vyre;
 
 static std::vector<int64_t> toList(std::span<const int64_t> extents) {
@@ -57,6 +59,14 @@ Result<Buffer> Buffer::describe(DataType type, std::vector<int64_t> shape,
   return buffer;
 }
 
+/// A pass over a large array would otherwise miss the TLB every 4 KiB. This is
+/// only advice, so its failure does not matter.
+static void askForHugePages(void *data, size_t size) {
+  constexpr size_t hugePage = 2 << 20;
+  if (size >= 2 * hugePage && std::align(hugePage, hugePage, data, size))
+    madvise(data, size - size % hugePage, MADV_HUGEPAGE);
+}
+
 Result<Buffer> Buffer::allocate(DataType type, std::vector<int64_t> shape) {
   VYRE_LET(size, getDenseByteSize(type, shape));
   // calloc gets large blocks as fresh pages, and so touches none of them. The
@@ -69,6 +79,7 @@ Result<Buffer> Buffer::allocate(DataType type, std::vector<int64_t> shape) {
                                              std::to_string(size) +
                                              " bytes of host memory"};
   std::shared_ptr<void> owner(data, std::free);
+  askForHugePages(data, room);
   std::align(alignment, size, data, room);
   return wrap(type, std::move(shape), data, {}, std::move(owner));
 }
