@@ -4,6 +4,7 @@
 #include "backends/schedule/Product.h"
 #include "backends/schedule/Ranges.h"
 #include "backends/schedule/Schedule.h"
+#include "dialects/analysis/Nests.h"
 
 using namespace mlir;
 using namespace vyre;
@@ -87,7 +88,7 @@ static void splitOffSums(MapOp map, ForOp search, const Target &target) {
   HostRanges ranges(map);
   std::optional<HostRanges::Range> range = ranges.get(search.getUpper());
   if (!range || range->low != range->high ||
-      llvm::any_of(getUsedValues(loop),
+      llvm::any_of(getInputs(loop),
                    [&](Value input) { return found.contains(input); }))
     return;
 

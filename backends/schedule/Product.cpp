@@ -1,8 +1,7 @@
 #include "backends/schedule/Product.h"
 
 #include "backends/schedule/Schedule.h"
-
-#include "mlir/Transforms/RegionUtils.h"
+#include "dialects/analysis/Nests.h"
 
 using namespace mlir;
 using namespace vyre;
@@ -15,17 +14,11 @@ bool vyre::onlyReads(Operation *op) {
   });
 }
 
-Values vyre::getUsedValues(Operation *op) {
-  llvm::SetVector<Value> inputs(op->operand_begin(), op->operand_end());
-  getUsedValuesDefinedAbove(op->getRegions(), inputs);
-  return Values(inputs.getArrayRef());
-}
-
 /// Null if `second` needs `first`, or they differ in their range.
 static ForOp join(ForOp first, ForOp second) {
   llvm::DenseSet<Value> later = getVarying(first.getResults());
   auto isLater = [&](Operation *op) {
-    return llvm::any_of(getUsedValues(op),
+    return llvm::any_of(getInputs(op),
                         [&](Value x) { return later.contains(x); });
   };
   auto between = llvm::to_vector(llvm::make_pointer_range(llvm::make_range(
@@ -87,7 +80,7 @@ Values LoopInMap::emit(SchedBuilder &b, ValueRange values,
     Operation *op = value.getDefiningOp();
     if (mapping.contains(value) || !op || !map->isProperAncestor(op))
       return;
-    for (Value input : getUsedValues(op))
+    for (Value input : getInputs(op))
       self(self, input);
     b.clone(*op, mapping);
   };
@@ -121,7 +114,7 @@ static uint64_t getLoadCost(const LoopInMap &whole, ValueRange values,
     Operation *op = needed[next].getDefiningOp();
     if (!op || !whole.loop->isProperAncestor(op))
       continue;
-    needed.insert_range(getUsedValues(op));
+    needed.insert_range(getInputs(op));
     for (const FlatAccess &access : FlatAccess::collect(op))
       cost += strides.getCost(access);
   }
@@ -152,7 +145,7 @@ static std::optional<Product> matchSides(const LoopInMap &whole, unsigned row,
       if (!FlatAccess::collect(op).empty())
         return std::nullopt;
       op->walk([&](Operation *) { ++product.stepOps; });
-      needed.insert_range(getUsedValues(op));
+      needed.insert_range(getInputs(op));
     } else if (columns.varies(value)) {
       product.right.operands.push_back(value);
     } else if (rows.varies(value) || steps.varies(value)) {

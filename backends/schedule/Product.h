@@ -68,8 +68,6 @@ struct Product : LoopInMap {
 
 /// Whether an op, with its regions, neither writes nor allocates.
 bool onlyReads(mlir::Operation *op);
-/// An op's operands, and what its regions use from outside.
-Values getUsedValues(mlir::Operation *op);
 
 /// If a map holds just another round one loop, and `isBetter` likes the two as
 /// one box, adds that as a variant and hands it to `finish`.
