@@ -54,7 +54,7 @@ static bool followsAll(Formula formula, ArrayRef<Formula> axes) {
 /// weight, or is one of several such as the sample decides.
 static bool isRankOne(const Subject &subject, Formula term,
                       ArrayRef<Formula> samples) {
-  Formulas axes = subject.getAxes();
+  Formulas axes(ArrayRef(subject.getAxes()).take_back(2));
   if (term->applies(Opcode::Select) && term->depth < 16 &&
       without(axes, term->operands[0]->axes) == axes)
     return isRankOne(subject, term->operands[1], samples) &&
@@ -65,7 +65,7 @@ static bool isRankOne(const Subject &subject, Formula term,
     // Rows against rows is a product with a transpose.
     if (factor->follows(axes[1]) || !followsAll(factor, samples) ||
         (subject.isPlainLoad(factor) &&
-         subject.getPlace(factor).getAtoms().front() == axes[0]))
+         subject.getPlace(factor).getAtoms().back() != axes[0]))
       return false;
     mirrored.multiply(subject.pool.substitute(factor, {{axes[0], axes[1]}}),
                       halves);
@@ -75,7 +75,7 @@ static bool isRankOne(const Subject &subject, Formula term,
 
 static std::optional<Match> matchScatterMatrix(const Subject &subject,
                                                const Opened &sum) {
-  Formulas axes = subject.getAxes();
+  Formulas axes(ArrayRef(subject.getAxes()).take_back(2));
   if (sum.combiner != Opcode::Add || axes.size() != 2 ||
       !isRankOne(subject, sum.term, sum.axes) ||
       llvm::any_of(sum.guards, [&](Formula guard) {
@@ -86,7 +86,9 @@ static std::optional<Match> matchScatterMatrix(const Subject &subject,
   match.read("input", sum.term);
   for (Formula guard : sum.guards)
     match.read("input", guard);
-  return match.size("samples", sum.axes).size("features", axes[0]);
+  return match.size("batch", without(subject.getAxes(), axes))
+      .size("samples", sum.axes)
+      .size("features", axes[0]);
 }
 
 /// The two operands of a term that is a product in a semiring with `combiner`.
