@@ -85,10 +85,12 @@ void IntegerSystem::describe(Atom atom, unsigned side) {
     return;
   }
   int64_t divisor = y.getConstant().value_or(0);
-  if (divisor <= 0 || ranges.get(op->getOperand(0)).low < 0)
+  if (divisor <= 0)
     return;
   Polynomial remainder = opcode == Opcode::Rem ? self : x - self * divisor;
-  addNonNegative(remainder, side);
+  // A remainder has the sign of its dividend.
+  bool mayBeNegative = ranges.get(op->getOperand(0)).low < 0;
+  addNonNegative(mayBeNegative ? remainder + y - 1 : remainder, side);
   addNonNegative(y - 1 - remainder, side);
   if (opcode == Opcode::Rem) {
     // The quotient is a variable with no atom, so its key is one that none has.
@@ -170,13 +172,21 @@ void IntegerSystem::delinearize(const Polynomial &first,
   for (const Polynomial &stride : strides) {
     auto [row, column] = first.divide(stride);
     auto [otherRow, otherColumn] = second.divide(stride);
-    if (admit(stride) && admit(column) && admit(otherColumn) &&
-        isEmptyWith(getRow(column - stride, otherColumn)) &&
-        isEmptyWith(getRow(column * -1 - stride, otherColumn * -1)) &&
-        admit(row) && admit(otherRow)) {
-      Row columns = getRow(column, otherColumn);
-      equalities.push_back(std::move(columns));
-      return delinearize(row, otherRow);
+    // Division takes `i * n + (n - 1 - j)` for a place before row `i + 1`.
+    SmallVector<int64_t, 2> carries{0};
+    if (int64_t gap = (otherRow - row).getConstant().value_or(0);
+        gap == 1 || gap == -1)
+      carries.push_back(gap);
+    for (int64_t carry : carries) {
+      Polynomial shifted = otherColumn + stride * carry;
+      if (admit(stride) && admit(column) && admit(shifted) &&
+          isEmptyWith(getRow(column - stride, shifted)) &&
+          isEmptyWith(getRow(column * -1 - stride, shifted * -1)) &&
+          admit(row) && admit(otherRow - carry)) {
+        Row columns = getRow(column, shifted);
+        equalities.push_back(std::move(columns));
+        return delinearize(row, otherRow - carry);
+      }
     }
   }
   Row whole = getRow(first, second);

@@ -169,7 +169,7 @@ std::optional<Roots> lift::extractScans(Value counter, Versions &versions) {
     DataType type = getDataType(carried);
     if (fold && !fold->escapes.empty() && isOrderFree(fold->combiner, type) &&
         !(isFloat(type) && fold->isGuarded) &&
-        canComputeFirst(loop, position, true)) {
+        canComputeFirst(loop, position, InPlace::AtShiftedCounter)) {
       positions.push_back(position);
       addCompacted(loop, position, facts, compacted);
     }

@@ -199,6 +199,16 @@ private:
 };
 } // namespace
 
+/// The `index` that a narrower integer was cast from without loss, or null.
+static Value getExactSource(Value narrow) {
+  Operation *op = narrow.getDefiningOp();
+  if (getOpcode(op) != Opcode::Cast || getTypeOf(op) != DataType::Index ||
+      !isSigned(getDataType(narrow)) ||
+      !Range::of(getDataType(narrow)).contains(Ranges().get(op->getOperand(0))))
+    return nullptr;
+  return op->getOperand(0);
+}
+
 /// In `if (x[i] > x[best]) best = i`, carries `x[best]` beside `best`.
 static void carryLoadedKey(ForOp loop, const Roots &written) {
   Block &body = loop.getBody().front();
@@ -220,6 +230,11 @@ static void carryLoadedKey(ForOp loop, const Roots &written) {
       auto loadAt = [&](IrBuilder &builder, Value index) {
         IRMapping mapping;
         mapping.map(best, index);
+        if (Value wide = getExactSource(index))
+          for (Operation *user : best.getUsers())
+            if (getOpcode(user) == Opcode::Cast &&
+                user->getResult(0).getType() == wide.getType())
+              mapping.map(user->getResult(0), wide);
         return recompute(builder, load, loop, mapping);
       };
       IrBuilder builder(loop);

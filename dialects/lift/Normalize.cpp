@@ -169,6 +169,21 @@ static void widenIndices(FuncOp function, Versions &versions) {
     widenIndex(op, nest, versions);
 }
 
+/// In `while (k < end[i])`, loads the bound once if the loop cannot change it.
+/// The first region always runs, so no load is added.
+static void hoistBound(WhileOp loop) {
+  Roots written = getWrittenRoots(loop);
+  for (Operation &op : llvm::make_early_inc_range(
+           loop.getBefore().front().without_terminator())) {
+    auto load = dyn_cast<LoadOp>(op);
+    if ((load ? !written.contains(getRootBuffer(load.getBuffer()))
+              : isPlainOp(&op)) &&
+        llvm::none_of(op.getOperands(),
+                      [&](Value value) { return isInside(value, loop); }))
+      op.moveBefore(loop);
+  }
+}
+
 /// Hoists the test that a counted `while` does not wrap, and drops its other
 /// arm.
 static void unswitchCountedLoops(FuncOp function, Versions &versions) {
@@ -207,8 +222,10 @@ void lift::normalizeLoops(FuncOp function, Versions &versions) {
   forwardLocals(function);
   prune(function);
   function.walk([&](WhileOp loop) {
-    if (!isOffLimits(loop))
-      countTrips(loop);
+    if (isOffLimits(loop))
+      return;
+    hoistBound(loop);
+    countTrips(loop);
   });
   hoistInvariants(function);
   unswitchCountedLoops(function, versions);

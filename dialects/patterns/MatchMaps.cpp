@@ -1,5 +1,6 @@
 // The kinds in which each element is computed with no fold.
 
+#include "dialects/analysis/Nests.h"
 #include "dialects/patterns/Match.h"
 
 using namespace mlir;
@@ -224,13 +225,25 @@ static std::optional<Match> matchOuter(const Subject &subject) {
       .set("accumulates", accumulates ? "yes" : "no");
 }
 
+/// A buffer that each iteration allocates differs between them, whatever its
+/// indices are.
+static bool readsOwnBuffer(const Subject &subject) {
+  bool found = false;
+  walk(subject.value, [&](Formula node) {
+    found |= node->is(Kind::Load) && node->value && subject.write.nest &&
+             isInside(getRootBuffer(node->value), subject.write.nest);
+    return !found;
+  });
+  return found;
+}
+
 static std::optional<Match> matchZip(const Subject &subject) {
   Formulas axes = subject.getAxes();
   std::optional<Formulas> loads = subject.getPlainLoads(
       subject.guard
           ? subject.pool.apply(Opcode::None, {subject.guard, subject.value})
           : subject.value);
-  if (!loads)
+  if (!loads || (loads->empty() && readsOwnBuffer(subject)))
     return std::nullopt;
   if (loads->empty())
     return Match{PatternKind::Fill}

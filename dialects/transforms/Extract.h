@@ -13,11 +13,14 @@ namespace vyre {
 /// A call is judged by the functions that it reaches.
 bool isPinned(mlir::Operation *op);
 
+/// Where a trip may load an element that it, and no other, overwrites later.
+/// spec/permissions.md fixes which of these `reassociate` accepts.
+enum class InPlace : uint8_t { Nowhere, AtCounter, AtShiftedCounter };
+
 /// Whether the inputs of the folds at `positions` can all be computed before
-/// the loop runs. With `inPlace`, they may load an element that the same trip,
-/// and no other, overwrites later.
+/// the loop runs.
 bool canComputeFirst(ForOp loop, llvm::ArrayRef<unsigned> positions,
-                     bool inPlace);
+                     InPlace inPlace);
 
 /// Builds a region that computes the terms of those folds for one trip, passed
 /// through `finish`. The loop is normalised, and `canComputeFirst` holds.

@@ -24,10 +24,18 @@ bool vyre::isPinned(Operation *op) {
 
 /// Whether the loop's one write to a load's buffer is a later store to the same
 /// position, which has the counter as an index.
-static bool isOverwrittenInPlace(LoadOp load, ForOp loop) {
+static bool isOverwrittenInPlace(LoadOp load, ForOp loop, InPlace inPlace) {
+  auto isCounter = [&](Value index) {
+    Operation *op = index.getDefiningOp();
+    if (inPlace == InPlace::AtShiftedCounter && getOpcode(op) == Opcode::Add)
+      for (unsigned side : {0, 1})
+        if (isInvariant(op->getOperand(side), loop))
+          return op->getOperand(1 - side) == loop.getCounter();
+    return index == loop.getCounter();
+  };
   Value buffer = load.getBuffer();
-  if (isView(buffer.getDefiningOp()) ||
-      !llvm::is_contained(load.getIndices(), loop.getCounter()))
+  if (inPlace == InPlace::Nowhere || isView(buffer.getDefiningOp()) ||
+      llvm::none_of(load.getIndices(), isCounter))
     return false;
   return llvm::all_of(getAccessors(buffer), [&](Operation *op) {
     return !loop->isAncestor(op) || isa<LoadOp>(op) ||
@@ -38,7 +46,7 @@ static bool isOverwrittenInPlace(LoadOp load, ForOp loop) {
 }
 
 bool vyre::canComputeFirst(ForOp loop, ArrayRef<unsigned> positions,
-                           bool inPlace) {
+                           InPlace inPlace) {
   Values ends;
   for (unsigned position : positions)
     ends.push_back(getYielded(loop.getBody())[position]);
@@ -67,7 +75,7 @@ bool vyre::canComputeFirst(ForOp loop, ArrayRef<unsigned> positions,
     return getWrittenRoots(op).empty() &&
            (llvm::none_of(getReadRoots(op),
                           [&](Value root) { return written.contains(root); }) ||
-            (inPlace && load && isOverwrittenInPlace(load, loop)));
+            (load && isOverwrittenInPlace(load, loop, inPlace)));
   });
 }
 

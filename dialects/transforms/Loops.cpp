@@ -89,6 +89,12 @@ private:
                              isa<ForOp>(op) ? op->getNumResults() : 0));
       return;
     }
+    if (auto loop = dyn_cast<WhileOp>(op)) {
+      pendingValues.push_back(getYielded(loop.getBefore())[0]);
+      return;
+    }
+    if (isa<WhileOp>(op->getParentOp()) && !op->getNextNode())
+      return;
     llvm::append_range(pendingValues, op->getOperands());
     for (Region &region : op->getRegions())
       if (!region.empty())
@@ -112,6 +118,8 @@ private:
     Operation *op =
         result ? result.getOwner() : value.getParentRegion()->getParentOp();
     pendingOps.push_back(op);
+    if (auto loop = dyn_cast<WhileOp>(op))
+      return markSources(loop, value);
     auto loop = dyn_cast<ForOp>(op);
     if (loop && !result && value != loop.getCounter())
       pendingValues.push_back(
@@ -124,6 +132,19 @@ private:
       pendingValues.push_back(loop.getInits()[result.getResultNumber()]);
   }
 
+  /// A result and an argument of the `do` region are one value of `condition`.
+  void markSources(WhileOp loop, Value value) {
+    auto argument = dyn_cast<BlockArgument>(value);
+    unsigned slot = argument ? argument.getArgNumber()
+                             : cast<OpResult>(value).getResultNumber();
+    if (value.getParentRegion() == &loop.getBefore())
+      pendingValues.append(
+          {loop.getInits()[slot], getYielded(loop.getAfter())[slot]});
+    else
+      pendingValues.append(
+          {loop.getResult(slot), getYielded(loop.getBefore())[slot + 1]});
+  }
+
   Operation *sweep(Operation *op) {
     if (!ops.contains(op)) {
       op->dropAllDefinedValueUses();
@@ -132,6 +153,8 @@ private:
     }
     if (isa<ForOp, IfOp>(op))
       op = eraseResults(op);
+    else if (auto loop = dyn_cast<WhileOp>(op))
+      op = eraseCarried(loop);
     for (Region &region : op->getRegions())
       for (Block &block : region)
         for (Operation *nested = block.back().getPrevNode(); nested;)
@@ -164,6 +187,33 @@ private:
       }
     }
     return rebuild(op, operands, types, kept);
+  }
+
+  Operation *eraseCarried(WhileOp loop) {
+    Block &before = loop.getBefore().front();
+    Block &after = loop.getAfter().front();
+    auto eraseArgument = [](Block &block, unsigned slot) {
+      block.getArgument(slot).dropAllUses();
+      block.eraseArgument(slot);
+    };
+    Values inits = loop.getInits();
+    for (unsigned slot : llvm::reverse(llvm::seq(before.getNumArguments())))
+      if (!values.contains(before.getArgument(slot))) {
+        inits.erase(inits.begin() + slot);
+        after.back().eraseOperand(slot);
+        eraseArgument(before, slot);
+      }
+    auto kept = llvm::to_vector(llvm::seq(loop.getNumResults()));
+    for (unsigned slot : llvm::reverse(llvm::seq(loop.getNumResults())))
+      if (!values.contains(loop.getResult(slot))) {
+        kept.erase(kept.begin() + slot);
+        before.back().eraseOperand(slot + 1);
+        eraseArgument(after, slot);
+      }
+    if (inits.size() == loop.getInits().size() &&
+        kept.size() == loop.getNumResults())
+      return loop;
+    return rebuild(loop, inits, after.getArgumentTypes(), kept);
   }
 
   Operation *root;

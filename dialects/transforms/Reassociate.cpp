@@ -163,7 +163,8 @@ void Reassociator::planCarried(ForOp loop) {
       llvm::erase_if(outputs, [&](Value output) {
         return llvm::is_contained(partOf[value], output);
       });
-    } else if (!isInForm(loop) && canComputeFirst(loop, position, true) &&
+    } else if (!isInForm(loop) &&
+               canComputeFirst(loop, position, InPlace::AtCounter) &&
                llvm::any_of(fold->inputs,
                             [&](Value input) {
                               return shapes.follows(input, counter);
@@ -182,9 +183,10 @@ void Reassociator::planCarried(ForOp loop) {
     }
     llvm::append_range(terms, fold->inputs);
   }
-  if (terms.empty() || (isInForm(loop) &&
-                        (!canComputeFirst(loop, sums.totals, false) ||
-                         (!callers.shared.empty() && writesOuterBuffer(loop)))))
+  if (terms.empty() ||
+      (isInForm(loop) &&
+       (!canComputeFirst(loop, sums.totals, InPlace::Nowhere) ||
+        (!callers.shared.empty() && writesOuterBuffer(loop)))))
     return;
   sums.order = getOrder(shapes.classify(counter, terms, outputs));
   if (sums.order != Order::Halving)
@@ -317,7 +319,7 @@ void Reassociator::rewrite(const Sums &sums) {
   // Then they wait in buffers, which lifting removes if it can lift the loop.
   bool writes = writesOuterBuffer(loop);
   bool hasOtherWork = writes || sums.totals.size() != loop.getNumResults();
-  if (isInForm(loop) || (canComputeFirst(loop, sums.totals, false) &&
+  if (isInForm(loop) || (canComputeFirst(loop, sums.totals, InPlace::Nowhere) &&
                          (!writes || callers.shared.empty()) &&
                          (!hasOtherWork || sums.order == Order::Blocked))) {
     fillWithTerms(builder, form->getRegion(0), loop, sums.totals, toElement);

@@ -229,6 +229,133 @@ vyre.func @main(%from: i32, %y: read_write f32[?]) {
   }
 }
 
+//! case running sums in place
+//! forms scan
+vyre.func @main(%n: index, %a: read_write i32[?]) {
+  %c1 = const 1 : index
+  for %i = %c1 to %n {
+    %0 = sub %i, %c1 : index
+    %1 = load %a[%0] : i32
+    %2 = load %a[%i] : i32
+    %3 = add %2, %1 : i32
+    store %3, %a[%i] : i32
+  }
+}
+
+//! case sparse rows whose while loads its bound on every trip
+//! forms map1{contract.sequential}
+vyre.func @main(%starts: i32[?], %x: i32[?], %y: read_write i32[%n]) {
+  %c0 = const 0 : index
+  %c1 = const 1 : index
+  %zero = const 0 : i32
+  %one = const 1 : i32
+  for %i = %c0 to %n {
+    %first = load %starts[%i] : i32
+    %end, %total = while (%k = %first : i32, %s = %zero : i32) {
+      %0 = add %i, %c1 : index
+      %1 = load %starts[%0] : i32
+      %more = lt %k, %1 : i32
+      condition %more, %k, %s : i32, i32
+    } do (%j : i32, %t : i32) {
+      %0 = cast %j : i32 to index
+      %1 = load %x[%0] : i32
+      %2 = add %t, %1 : i32
+      %3 = add %j, %one : i32
+      yield %3, %2 : i32, i32
+    }
+    store %total, %y[%i] : i32
+  }
+}
+
+//! case a bisection whose midpoint is declared outside all loops
+//! forms map1{while}
+//! refused UncountedLoop
+vyre.func @main(%sorted: i32[%m], %x: i32[%n], %y: read_write index[%n]) {
+  %c0 = const 0 : index
+  %c1 = const 1 : index
+  %c2 = const 2 : index
+  %middle = alloc [] : index
+  for %i = %c0 to %n {
+    %found, %end = while (%from = %c0 : index, %to = %m : index) {
+      %more = lt %from, %to : index
+      condition %more, %from, %to : index, index
+    } do (%low : index, %high : index) {
+      %0 = add %low, %high : index
+      %1 = div %0, %c2 : index
+      store %1, %middle[] : index
+      %2 = load %middle[] : index
+      %3 = load %sorted[%2] : i32
+      %4 = load %x[%i] : i32
+      %5 = lt %3, %4 : i32
+      %6 = add %2, %c1 : index
+      %7 = select %5, %6, %low : index
+      %8 = select %5, %high, %2 : index
+      yield %7, %8 : index, index
+    }
+    store %found, %y[%i] : index
+  }
+}
+
+//! case flattened rows, each reversed in place
+//! forms version{map2}
+vyre.func @main(%m: index, %n: index, %a: read_write f32[?]) {
+  %c0 = const 0 : index
+  %c1 = const 1 : index
+  %c2 = const 2 : index
+  %half = div %n, %c2 : index
+  %last = sub %n, %c1 : index
+  for %i = %c0 to %m {
+    %row = mul %i, %n : index
+    for %j = %c0 to %half {
+      %0 = add %row, %j : index
+      %1 = sub %last, %j : index
+      %2 = add %row, %1 : index
+      %3 = load %a[%0] : f32
+      %4 = load %a[%2] : f32
+      store %4, %a[%0] : f32
+      store %3, %a[%2] : f32
+    }
+  }
+}
+
+//! case an i32 index that is widened by way of i64
+//! forms version{map2}
+vyre.func @main(%m: index, %n: i32, %x: f32[?], %y: read_write f32[?]) {
+  %c0 = const 0 : index
+  %width = cast %n : i32 to index
+  for %i = %c0 to %m {
+    for %j = %c0 to %width {
+      %0 = cast %i : index to i32
+      %1 = cast %j : index to i32
+      %2 = mul %0, %n : i32
+      %3 = add %2, %1 : i32
+      %4 = cast %3 : i32 to i64
+      %5 = cast %4 : i64 to index
+      %6 = load %x[%5] : f32
+      store %6, %y[%5] : f32
+    }
+  }
+}
+
+//! case an argmax that keeps only an i32 position
+//! forms reduce.adjacent
+vyre.func @main(%n: i32, %x: f32[?]) -> i32 {
+  %c1 = const 1 : index
+  %first = const 0 : i32
+  %count = cast %n : i32 to index
+  %found = for %i = %c1 to %count carry(%best = %first : i32) {
+    %0 = cast %i : index to i32
+    %1 = cast %0 : i32 to index
+    %2 = load %x[%1] : f32
+    %3 = cast %best : i32 to index
+    %4 = load %x[%3] : f32
+    %5 = gt %2, %4 : f32
+    %6 = select %5, %0, %best : i32
+    yield %6 : i32
+  }
+  return %found : i32
+}
+
 //! case a while whose counter could wrap
 //! forms version{reduce.halving}
 vyre.func @main(%first: index, %last: index, %x: i32[?]) -> i32 {

@@ -156,3 +156,20 @@ func.func @f(%a: !V, %b: !V) {
   }
   return
 }
+// -----
+// CASE: argmax_with_its_maximum.linalg
+// KINDS: Argmax
+#all = affine_map<(i, j) -> (i, j)>
+#row = affine_map<(i, j) -> (i)>
+func.func @f(%x: memref<5x7xf32>, %most: memref<5xf32>, %at: memref<5xindex>) {
+  linalg.generic {indexing_maps = [#all, #row, #row], iterator_types = ["parallel", "reduction"]}
+      ins(%x : memref<5x7xf32>) outs(%most, %at : memref<5xf32>, memref<5xindex>) {
+  ^bb0(%value: f32, %best: f32, %where: index):
+    %j = linalg.index 1 : index
+    %greater = arith.maximumf %value, %best : f32
+    %wins = arith.cmpf ogt, %value, %best : f32
+    %next = arith.select %wins, %j, %where : index
+    linalg.yield %greater, %next : f32, index
+  }
+  return
+}
