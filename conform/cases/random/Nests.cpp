@@ -112,7 +112,8 @@ NestWriter::Carry NestWriter::drawCarry() {
 }
 
 /// The loop's results join the values at hand.
-void NestWriter::writeLoop(const Extent &extent, std::vector<Carry> carries,
+void NestWriter::writeLoop(const Extent &extent,
+                           const std::vector<Carry> &carries,
                            llvm::function_ref<void()> writeBody) {
   Name lower = "%zero";
   Name upper = extent.name;
@@ -201,7 +202,7 @@ void NestWriter::writeNest(std::vector<Carry> carries) {
   while (chance(carries.empty() ? 40 : 20))
     carries.push_back(drawCarry());
   bool hasResults = !carries.empty();
-  writeLoop(drawExtent(), std::move(carries), [&] {
+  writeLoop(drawExtent(), carries, [&] {
     for (bool more = !hasResults || chance(35); more; more = chance(30))
       writeStatement();
   });

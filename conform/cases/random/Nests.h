@@ -71,7 +71,7 @@ private:
   // Nests.cpp
   Carry drawCarry();
   Carry drawChoice();
-  void writeLoop(const Extent &extent, std::vector<Carry> carries,
+  void writeLoop(const Extent &extent, const std::vector<Carry> &carries,
                  llvm::function_ref<void()> writeBody);
   void writeNest(std::vector<Carry> carries = {});
   void writeUpdate(const Element &element);

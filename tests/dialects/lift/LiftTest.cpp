@@ -113,6 +113,7 @@ static std::vector<Buffer> drawInputs(const Signature &signature, unsigned run,
   std::vector<Buffer> inputs;
   for (const Parameter &parameter : signature.parameters) {
     std::vector<int64_t> shape;
+    shape.reserve(parameter.shape.size());
     for (const Dimension &axis : parameter.shape)
       shape.push_back(axis.size.value_or(
           axis.name.empty()
