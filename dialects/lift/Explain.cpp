@@ -203,8 +203,9 @@ private:
     if (!conflict.earlier)
       return {RefusalKind::TooComplex, conflict.later->op, root};
     SmallVector<Update> updates = getUpdates(loop, root);
-    if (!updates.empty() && isFloat(getDataType(root)) && !wasReassociated &&
-        updates[0].fold.combiner == Opcode::Add)
+    bool isSum = !updates.empty() && isFloat(getDataType(root)) &&
+                 updates[0].fold.combiner == Opcode::Add;
+    if (isSum && !wasReassociated)
       return {RefusalKind::NeedsReassociate, updates[0].store, root};
 
     auto isData = [&](const Access *access) {
@@ -214,7 +215,10 @@ private:
                           llvm::IsaPred<LoadOp>);
     };
     if (isData(conflict.earlier) || isData(conflict.later))
-      return {RefusalKind::UnknownIndex, conflict.later->op, root};
+      return isSum ? Obstacle{RefusalKind::NotAssociative,
+                              getStep(updates[0].fold, loop), root}
+                   : Obstacle{RefusalKind::UnknownIndex, conflict.later->op,
+                              root};
     // A value that flows from trip to trip is the worst, whichever came up
     // first.
     for (const Access &write : accesses)

@@ -184,6 +184,59 @@ static void hoistBound(WhileOp loop) {
   }
 }
 
+/// `do { ...; ++i } while (i < n)` is a `for` if it starts below its bound.
+/// Returns whether the loop is of this kind, and so now has both versions.
+static bool countRotated(WhileOp loop) {
+  Values passed(llvm::drop_begin(getYielded(loop.getBefore())));
+  Operation *test = getYielded(loop.getBefore())[0].getDefiningOp();
+  if (!llvm::is_contained({Opcode::Lt, Opcode::Ne}, getOpcode(test)) ||
+      !isSigned(getTypeOf(test)) || isInside(test->getOperand(1), loop) ||
+      !llvm::hasSingleElement(loop.getAfter().front()))
+    return false;
+  Operation *step = test->getOperand(0).getDefiningOp();
+  if (getOpcode(step) != Opcode::Add ||
+      getConstantBits(step->getOperand(1)) != 1)
+    return false;
+  auto counter = dyn_cast<BlockArgument>(step->getOperand(0));
+  if (!counter || counter.getParentRegion() != &loop.getBefore())
+    return false;
+  unsigned slot = counter.getArgNumber();
+  auto next = dyn_cast<BlockArgument>(getYielded(loop.getAfter())[slot]);
+  if (!next || !isInside(next, loop) ||
+      passed[next.getArgNumber()] != step->getResult(0))
+    return false;
+
+  IrBuilder builder(loop);
+  Value start = builder.cast(loop.getInits()[slot], DataType::Index);
+  Value bound = builder.cast(test->getOperand(1), DataType::Index);
+  auto version = IfOp::create(builder, loop.getResultTypes(),
+                              builder.apply(Opcode::Lt, {start, bound}));
+  setTag(version, Tag::Versioned);
+  builder.fillRegion(version.getThenRegion(), {}, [&](ValueRange) {
+    // The results are carried too, and the first trip replaces these zeros.
+    size_t count = loop.getInits().size();
+    Values inits = loop.getInits();
+    for (Value result : loop.getResults())
+      inits.push_back(builder.constant(getDataType(result), 0));
+    Values ends = builder.createFor(
+        start, bound, {}, inits, [&](Value, ValueRange carried) {
+          Values results(llvm::drop_begin(builder.inlineRegion(
+              loop.getBefore(), carried.take_front(count))));
+          return concat(builder.inlineRegion(loop.getAfter(), results),
+                        results);
+        });
+    ends[count + next.getArgNumber()] = test->getOperand(1);
+    return Values(llvm::drop_begin(ends, count));
+  });
+  loop->replaceAllUsesWith(version);
+  builder.fillRegion(version.getElseRegion(), {}, [&](ValueRange) -> Values {
+    loop->moveBefore(builder.getInsertionBlock(), builder.getInsertionPoint());
+    setTag(loop, Tag::Settled);
+    return loop.getResults();
+  });
+  return true;
+}
+
 /// Hoists the test that a counted `while` does not wrap, and drops its other
 /// arm.
 static void unswitchCountedLoops(FuncOp function, Versions &versions) {
@@ -225,7 +278,8 @@ void lift::normalizeLoops(FuncOp function, Versions &versions) {
     if (isOffLimits(loop))
       return;
     hoistBound(loop);
-    countTrips(loop);
+    if (!countRotated(loop))
+      countTrips(loop);
   });
   hoistInvariants(function);
   unswitchCountedLoops(function, versions);

@@ -356,6 +356,34 @@ vyre.func @main(%n: i32, %x: f32[?]) -> i32 {
   return %found : i32
 }
 
+//! case nested loops that test at the end of a trip
+//! forms version{map2}
+vyre.func @main(%m: i32, %n: index, %y: read_write i32[?, ?]) -> i32 {
+  %zero = const 0 : i32
+  %one = const 1 : i32
+  %c0 = const 0 : index
+  %c1 = const 1 : index
+  %rows = while (%i = %zero : i32) {
+    %row = cast %i : i32 to index
+    %columns = while (%j = %c0 : index) {
+      %0 = load %y[%row, %j] : i32
+      %1 = add %0, %i : i32
+      store %1, %y[%row, %j] : i32
+      %2 = add %j, %c1 : index
+      %more = lt %2, %n : index
+      condition %more, %2 : index
+    } do (%k : index) {
+      yield %k : index
+    }
+    %next = add %i, %one : i32
+    %again = lt %next, %m : i32
+    condition %again, %next : i32
+  } do (%r : i32) {
+    yield %r : i32
+  }
+  return %rows : i32
+}
+
 //! case a while whose counter could wrap
 //! forms version{reduce.halving}
 vyre.func @main(%first: index, %last: index, %x: i32[?]) -> i32 {

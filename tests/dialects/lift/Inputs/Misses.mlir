@@ -218,3 +218,26 @@ vyre.func @main(%y: write index[%n]) {
     }
   }
 }
+
+//! case sums at positions from data, which a variable hides from reassociate
+//! allow reassociate
+//! forms for
+//! refused NotAssociative
+vyre.func @main(%keys: index[%n], %x: f32[%n], %y: read_write f32[?]) {
+  %c0 = const 0 : index
+  %c1 = const 1 : index
+  %key = alloc [] : index
+  for %i = %c0 to %n {
+    %0 = load %keys[%i] : index
+    store %0, %key[] : index
+    %term = load %x[%i] : f32
+    %1 = load %y[%0] : f32
+    %2 = add %1, %term : f32
+    %3 = load %key[] : index
+    store %2, %y[%3] : f32
+    %4 = add %3, %c1 : index
+    %5 = load %y[%4] : f32
+    %6 = add %5, %term : f32
+    store %6, %y[%4] : f32
+  }
+}
