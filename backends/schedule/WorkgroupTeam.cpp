@@ -110,8 +110,9 @@ void WorkgroupTeam::forEach(Value count, const Elements &body) {
     return b.createFor(id, count, b.index(workgroupSize),
                        [&](Value position) { body.get(position); });
   b.createFor(b.index(0), count, b.index(chunk), [&](Value first) {
-    forEachInChunk(b.min(b.sub(count, first), chunk), chunk, /*canCopy=*/true,
-                   body.from(b, first).get);
+    forEachInChunk(
+        b.min(b.sub(count, first), chunk), chunk, /*canCopy=*/true,
+        [&](ValueRange positions) { body.from(b, first).get(positions); });
   });
 }
 
