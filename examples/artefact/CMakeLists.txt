@@ -15,5 +15,5 @@ add_custom_command(OUTPUT relu.vya relu.h
   VERBATIM)
 
 add_executable(example-artefact main.c ${CMAKE_CURRENT_BINARY_DIR}/relu.h)
-target_include_directories(example-artefact PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(example-artefact SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(example-artefact PRIVATE vyre::runtime-${VYRE_EXAMPLE_RUNTIME})
