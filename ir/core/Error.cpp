@@ -18,6 +18,7 @@ static constexpr std::pair<ErrorCode, std::string_view> names[] = {
     {ErrorCode::IoError, "IoError"},
     {ErrorCode::UnsupportedByBackend, "UnsupportedByBackend"},
     {ErrorCode::StepLimitExceeded, "StepLimitExceeded"},
+    {ErrorCode::TimeLimitExceeded, "TimeLimitExceeded"},
     {ErrorCode::NoDevice, "NoDevice"},
     {ErrorCode::DeviceFault, "DeviceFault"},
     {ErrorCode::OutOfMemory, "OutOfMemory"},

@@ -34,6 +34,7 @@ enum class ErrorCode : uint16_t {
   // The backend cannot run a valid program.
   UnsupportedByBackend = 301,
   StepLimitExceeded = 302,
+  TimeLimitExceeded = 303,
   // The device is missing or failed.
   NoDevice = 401,
   DeviceFault = 402,
