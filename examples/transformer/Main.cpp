@@ -8,6 +8,7 @@
 
 #include <charconv>
 #include <chrono>
+#include <limits>
 
 using namespace example;
 using namespace vyre;
@@ -72,7 +73,7 @@ static Options parseOptions(int argc, char **argv) {
   app.add_option("--chunk", o.chunk,
                  "Feed the prompt this many tokens at a time")
       ->check(size);
-  app.add_option("--runs", o.runs, "Generate this often, and time the last")
+  app.add_option("--runs", o.runs, "Generate this often, for the best times")
       ->check(size);
   app.add_option("--save-logits", o.logitsPath,
                  "A .npy file of [batch, steps, vocabulary]");
@@ -210,17 +211,21 @@ int main(int argc, char **argv) {
     std::cout << forward->explain();
 
   std::optional<Generation> made;
-  for (int run = 0; run < options.runs; ++run)
+  double prefillMs = std::numeric_limits<double>::infinity();
+  double decodeMs = prefillMs;
+  for (int run = 0; run < options.runs; ++run) {
     made = generate(options, checkpoint->config, *backend, *forward, weights,
                     prompts);
+    prefillMs = std::min(prefillMs, made->prefillMs);
+    decodeMs = std::min(decodeMs, made->decodeMs);
+  }
   print(*made);
   std::cout << "device: " << backend->getDeviceName()
-            << "\ncompile ms: " << compileMs
-            << "\nprefill ms: " << made->prefillMs << '\n';
+            << "\ncompile ms: " << compileMs << "\nprefill ms: " << prefillMs
+            << '\n';
   if (options.steps > 1)
     std::cout << "decode ms a step: "
-              << made->decodeMs / static_cast<double>(options.steps - 1)
-              << '\n';
+              << decodeMs / static_cast<double>(options.steps - 1) << '\n';
   if (!options.logitsPath.empty())
     must(writeNpy(options.logitsPath, made->logits));
 }
