@@ -1,33 +1,42 @@
 #include "backends/Capabilities.h"
 
 #include "dialects/Diagnostics.h"
-#include "dialects/Ops.h"
+#include "dialects/verifier/CallGraph.h"
+#include "dialects/verifier/OpNeeds.h"
+
+#include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
 using namespace vyre;
 
-bool vyre::isSupported(const OpQuery &query, const Target &target) {
+static bool provides(const Target &target, const Needs &needs) {
   const DeviceInfo &device = target.device;
+  // Every device has the capabilities that are not listed.
+  const std::pair<Capability, bool> offers[] = {
+      {Capability::Atomics64,
+       device.hasAtomics64 && device.hasWorkgroupAtomics64},
+      {Capability::AtomicAddF32, device.hasAtomicAddF32},
+      {Capability::AtomicAddF64, device.hasAtomicAddF64},
+      {Capability::Subgroups, device.subgroupSize >= needs.subgroupWidth},
+      {Capability::Approximations, target.isGpu},
+      {Capability::TensorF16, device.subgroupSize != 0 && device.hasTensorF16},
+      {Capability::TensorBF16,
+       device.subgroupSize != 0 && device.hasTensorBF16},
+  };
+  return llvm::all_of(offers, [&](std::pair<Capability, bool> offer) {
+    return offer.second || !needs.has(offer.first);
+  });
+}
+
+bool vyre::isSupported(const OpQuery &query, const Target &target) {
   const OpInfo *info = lookupOp(StringRef(query.op));
   if (!info || (!info->types.empty() && !info->supports(query.type)))
     return false;
-  if (info->hasWidth)
-    return device.subgroupSize >= std::max(query.width, 2U);
-  if (info->opcode == Opcode::AtomicFloatAdd)
-    return query.type == DataType::F32 ? device.hasAtomicAddF32
-                                       : device.hasAtomicAddF64;
-  if (info->opcode == Opcode::TensorMatmul)
-    return device.subgroupSize != 0 &&
-           (query.type == DataType::F16 ? device.hasTensorF16
-                                        : device.hasTensorBF16);
-  if (info->category == Category::C)
-    return target.isGpu;
+  Needs needs = getNeeds(*info, query.type, query.width);
   // A failed check is reported through a 64-bit atomic.
-  bool isWideAtomic =
-      info->name.starts_with("atomic_") && getBitWidth(query.type) == 64;
-  if (isWideAtomic || info->opcode == Opcode::Check)
-    return device.hasAtomics64 && device.hasWorkgroupAtomics64;
-  return true;
+  if (needs.has(Capability::Checks))
+    needs.add(Capability::Atomics64);
+  return provides(target, needs);
 }
 
 static OpQuery getQuery(Operation *op, const OpInfo &info) {
@@ -72,5 +81,11 @@ LogicalResult vyre::checkCapabilities(ModuleOp module, const Target &target) {
       << target.name << "' lacks";
   if (target.isGpu)
     error << " on " << target.device.name;
+  // The entry is the function that no other calls.
+  llvm::StringSet<> called;
+  module.walk([&](CallOp call) { called.insert(call.getCallee()); });
+  for (FuncOp function : module.getOps<FuncOp>())
+    if (!called.contains(function.getSymName()))
+      attachCallChain(error, function, op);
   return error;
 }

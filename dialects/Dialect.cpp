@@ -1,5 +1,6 @@
 #include "dialects/Dialect.h"
 
+#include "dialects/Declarations.h"
 #include "dialects/Ops.h"
 #include "dialects/Permissions.h"
 
@@ -33,7 +34,9 @@ Operation *VyreDialect::materializeConstant(OpBuilder &builder, Attribute value,
 
 LogicalResult VyreDialect::verifyOperationAttribute(Operation *op,
                                                     NamedAttribute attribute) {
-  return verifyPermissionsAttribute(op, attribute);
+  return isDeclaration(op, attribute)
+             ? verifyDeclaration(op, attribute)
+             : verifyPermissionsAttribute(op, attribute);
 }
 
 LogicalResult BufferType::verify(function_ref<InFlightDiagnostic()> emitError,

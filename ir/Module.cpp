@@ -1,5 +1,6 @@
 #include "ir/Module.h"
 
+#include "dialects/Declarations.h"
 #include "dialects/Diagnostics.h"
 #include "dialects/analysis/Accesses.h"
 #include "dialects/transforms/Passes.h"
@@ -45,6 +46,16 @@ Result<Program> vyre::createProgram(ModuleOp module) {
   if (failed(verifyStructure(module)) || failed(verify(module)) ||
       failed(writeBytecodeToFile(module, stream)))
     return diagnostics.takeError(ErrorCode::InvalidProgram);
+  if (hasSelectedVariant(module)) {
+    OwningOpRef<ModuleOp> applied = module.clone();
+    applyVariants(*applied);
+    if (failed(verifyStructure(*applied)) || failed(verify(*applied))) {
+      vyre::Error error = diagnostics.takeError(ErrorCode::InvalidProgram);
+      error.notes.push_back({"this is so with the selected variants in place "
+                             "of their functions"});
+      return error;
+    }
+  }
   return ProgramAccess::create(std::move(bytecode));
 }
 
@@ -67,7 +78,8 @@ static Result<FuncOp> findEntry(ModuleOp module, StringRef name) {
   module.walk([&](CallOp call) { called.insert(call.getCallee()); });
   SmallVector<StringRef> candidates;
   for (FuncOp function : module.getOps<FuncOp>())
-    if (!name.empty() || !called.contains(function.getSymName()))
+    if (!name.empty() ||
+        (!called.contains(function.getSymName()) && !getVariant(function)))
       candidates.push_back(function.getSymName());
   if (name.empty() && candidates.size() == 1)
     return module.lookupSymbol<FuncOp>(candidates[0]);
@@ -113,17 +125,22 @@ Signature vyre::getSignature(FuncOp function) {
   return signature;
 }
 
-Result<Entry> vyre::prepareEntry(const Program &program,
-                                 std::string_view name) {
+Result<Entry> vyre::copyEntry(const Program &program, std::string_view name) {
   OwnedModule copy = copyModule(program);
   VYRE_LET(function, findEntry(*copy.module, name));
+  resolveDeclarations(*copy.module);
   llvm::SetVector<FuncOp> reached = getReachableFunctions(function);
   for (FuncOp other : llvm::make_early_inc_range(copy.module->getOps<FuncOp>()))
     if (!reached.contains(other))
       other.erase();
-
-  DiagnosticCollector diagnostics(copy.context.get());
-  if (failed(applyPermissions(*copy.module)))
-    return diagnostics.takeError(ErrorCode::Internal);
   return Entry{std::move(copy), function, getSignature(function)};
+}
+
+Result<Entry> vyre::prepareEntry(const Program &program,
+                                 std::string_view name) {
+  VYRE_LET(entry, copyEntry(program, name));
+  DiagnosticCollector diagnostics(entry.context.get());
+  if (failed(applyPermissions(*entry.module)))
+    return diagnostics.takeError(ErrorCode::Internal);
+  return std::move(entry);
 }

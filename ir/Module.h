@@ -29,13 +29,16 @@ std::string_view getContents(const Program &program);
 /// A copy of the program that the caller may change.
 OwnedModule copyModule(const Program &program);
 
-/// One entry of a program, ready to interpret or compile: the permissions have
-/// been applied, and the functions that it does not reach are gone.
+/// One entry of a program. The selected variants stand in for their functions,
+/// and the functions that it does not reach are gone.
 struct Entry : OwnedModule {
   FuncOp function;
   Signature signature;
 };
 
+/// The entry as it was written.
+Result<Entry> copyEntry(const Program &program, std::string_view name);
+/// The entry with its permissions applied, ready to interpret or compile.
 Result<Entry> prepareEntry(const Program &program, std::string_view name);
 
 Signature getSignature(FuncOp function);

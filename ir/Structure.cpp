@@ -1,5 +1,6 @@
 #include "ir/Structure.h"
 
+#include "dialects/Declarations.h"
 #include "dialects/Diagnostics.h"
 #include "dialects/Ops.h"
 
@@ -71,7 +72,8 @@ LogicalResult StructureVerifier::verifyOp(Operation &op, unsigned depth,
   if (depth == 0 && !isa<FuncOp>(op))
     return op.emitOpError("must stand in a function");
   for (NamedAttribute attribute : op.getDiscardableAttrs())
-    if (!info->hasWidth || attribute.getName() != widthAttrName)
+    if (!isDeclaration(&op, attribute) &&
+        (!info->hasWidth || attribute.getName() != widthAttrName))
       return op.emitOpError("cannot have the attribute ")
              << attribute.getName();
 

@@ -1,7 +1,8 @@
 #include "backends/placement/Profile.h"
 
+#include "ir/Json.h"
+
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 
 #include <cmath>
 #include <set>
@@ -14,22 +15,6 @@ static constexpr int64_t profileVersion = 1;
 /// These keep every sum of costs finite.
 static constexpr int64_t mostRuns = int64_t{1} << 53;
 static constexpr double mostMicroseconds = 1e18;
-
-/// The parser recurses, so it is given nothing far deeper than a profile.
-static bool isShallow(std::string_view text) {
-  int depth = 0;
-  bool inString = false;
-  for (size_t i = 0; i < text.size() && depth <= 64; ++i) {
-    if (text[i] == '"')
-      inString = !inString;
-    else if (inString)
-      i += text[i] == '\\';
-    else
-      depth += (text[i] == '[' || text[i] == '{') -
-               (depth > 0 && (text[i] == ']' || text[i] == '}'));
-  }
-  return depth <= 64;
-}
 
 static bool areValid(const Times &times) {
   return llvm::all_of(llvm::make_second_range(times), [](double time) {
@@ -76,11 +61,9 @@ Result<Profile> Profile::parse(std::string_view text, std::string_view name) {
                  "cannot read the profile: " + reason,
                  {std::string(name)}};
   };
-  if (!isShallow(text))
-    return refuse("it nests too deeply");
-  llvm::Expected<json::Value> value = json::parse(text);
+  llvm::Expected<json::Value> value = parseJson(text);
   if (!value)
-    return refuse("it is not JSON: " + llvm::toString(value.takeError()));
+    return refuse(llvm::toString(value.takeError()));
 
   Profile profile;
   json::Path::Root root("profile");

@@ -23,7 +23,10 @@ def Vyre_FuncOp : Vyre_RegionOp<1, "func", "Function",
     }
     ```
   }];
-  let syntax = "vyre.func @name(parameter, ...) [-> types] region";
+  let syntax = [{
+    vyre.func @name(parameter, ...) [-> types] [gpu_legal]
+        [[selected] variant word of @function] region
+  }];
   let constraints = [
     "It stands at the top level, and no other function has its name.",
     "Its parameters and named sizes have distinct names, of ASCII letters, " #
@@ -31,7 +34,10 @@ def Vyre_FuncOp : Vyre_RegionOp<1, "func", "Function",
     "A scalar parameter is neither `write`, `read_write` nor `strided`.",
     "A `signless` parameter is of `i8`, `i16`, `i32` or `i64`.",
     "A fixed size is not negative.",
-    "The body ends in `return`."
+    "The body ends in `return`.",
+    "If it is `gpu_legal`, it holds only what a parallel form may hold.",
+    "If it is a `variant`, it obeys the [rules of variants]" #
+      "(../semantics.md#variants)."
   ];
   let arguments = (ins SymbolNameAttr:$sym_name,
       TypedArrayAttrBase<Vyre_ParameterAttr, "parameters">:$parameters,

@@ -1,5 +1,6 @@
 // The syntax of functions and calls.
 
+#include "dialects/Declarations.h"
 #include "dialects/syntax/Elements.h"
 
 using namespace mlir;
@@ -90,6 +91,34 @@ ParseResult ParameterParser::parseParameter() {
   return success();
 }
 
+/// [gpu_legal] [[selected] variant name of @function]
+static ParseResult parseDeclarations(Parser &parser, OperationState &state) {
+  if (succeeded(parser.parseOptionalKeyword("gpu_legal")))
+    state.attributes.append(getGpuLegalAttribute(parser.getContext()));
+  bool isSelected = succeeded(parser.parseOptionalKeyword("selected"));
+  if (failed(isSelected ? parser.parseKeyword("variant")
+                        : parser.parseOptionalKeyword("variant")))
+    return failure(isSelected);
+  StringRef name;
+  StringAttr function;
+  if (parser.parseKeyword(&name) || parser.parseKeyword("of") ||
+      parser.parseSymbolName(function))
+    return failure();
+  state.attributes.append(
+      getVariantAttribute(parser.getContext(), {function, name, isSelected}));
+  return success();
+}
+
+static void printDeclarations(Printer &printer, FuncOp function) {
+  if (isGpuLegal(function))
+    printer << " gpu_legal";
+  if (std::optional<VariantDeclaration> variant = getVariant(function)) {
+    printer << (variant->isSelected ? " selected" : "") << " variant "
+            << variant->name << " of ";
+    printer.printSymbolName(variant->function);
+  }
+}
+
 ParseResult FuncOp::parse(Parser &parser, OperationState &state) {
   Properties &properties = state.getOrAddProperties<Properties>();
   ParameterParser list{parser};
@@ -97,7 +126,7 @@ ParseResult FuncOp::parse(Parser &parser, OperationState &state) {
   if (parser.parseSymbolName(properties.sym_name) ||
       parser.parseCommaSeparatedList(Parser::Delimiter::Paren,
                                      [&] { return list.parseParameter(); }) ||
-      parseResultTypes(parser, results))
+      parseResultTypes(parser, results) || parseDeclarations(parser, state))
     return failure();
 
   Builder &builder = parser.getBuilder();
@@ -141,6 +170,7 @@ void FuncOp::print(Printer &printer) {
       [&](BlockArgument value) { printParameter(printer, *this, value); });
   printer << ')';
   printResultTypes(printer, getReturnTypeList());
+  printDeclarations(printer, *this);
   printBody(printer, getBody());
 }
 

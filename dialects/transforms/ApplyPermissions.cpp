@@ -2,6 +2,7 @@
 // would change a released program's bytes, and so needs a new permission.
 
 #include "dialects/Builder.h"
+#include "dialects/Declarations.h"
 #include "dialects/Permissions.h"
 #include "dialects/transforms/Passes.h"
 #include "dialects/transforms/Reassociate.h"
@@ -33,6 +34,8 @@ static void contract(Operation *op) {
 }
 
 LogicalResult vyre::applyPermissions(ModuleOp module) {
+  // The rewrites look through calls.
+  resolveDeclarations(module);
   if (isAllowed(module, Permission::Reassociate))
     reassociate(module);
   if (isAllowed(module, Permission::Contract))

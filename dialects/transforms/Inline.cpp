@@ -3,6 +3,7 @@
 
 #include "dialects/transforms/Inline.h"
 
+#include "dialects/Declarations.h"
 #include "dialects/Diagnostics.h"
 #include "dialects/Sizes.h"
 #include "dialects/SourceLibrary.h"
@@ -159,6 +160,7 @@ LogicalResult Inliner::flatten(FuncOp root) {
 }
 
 static LogicalResult inlineModule(ModuleOp module, bool keepsScalars) {
+  resolveDeclarations(module);
   Inliner inliner(module.getContext(), keepsScalars);
   for (FuncOp function : module.getOps<FuncOp>())
     if (failed(inliner.flatten(function)))

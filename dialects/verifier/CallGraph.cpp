@@ -4,6 +4,7 @@
 #include "dialects/verifier/Context.h"
 
 #include "mlir/IR/Iterators.h"
+#include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
 using namespace vyre;
@@ -96,4 +97,26 @@ LogicalResult vyre::verifyCallGraph(Operation *module,
       }
     }
   return success();
+}
+
+void vyre::attachCallChain(InFlightDiagnostic &error, Operation *root,
+                           Operation *op) {
+  // A breadth-first search, which keeps the call that first met each function.
+  SymbolTableCollection symbols;
+  llvm::MapVector<Operation *, std::pair<CallOp, Operation *>> met;
+  met[root] = {};
+  for (size_t next = 0; next < met.size(); ++next) {
+    Operation *caller = met.getArrayRef()[next].first;
+    caller->walk([&](CallOp call) {
+      if (FuncOp callee = getCallee(call, symbols))
+        met.try_emplace(callee, call, caller);
+    });
+  }
+  SmallVector<CallOp> chain;
+  for (auto link = met.lookup(op->getParentOfType<FuncOp>()); link.first;
+       link = met.lookup(link.second))
+    chain.push_back(link.first);
+  for (CallOp call : llvm::reverse(chain))
+    error.attachNote(call.getLoc())
+        << "reached through this call of " << call.getCalleeAttr();
 }

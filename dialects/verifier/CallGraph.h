@@ -14,6 +14,11 @@ bool isFirstCall(CallOp call);
 mlir::LogicalResult verifyCallGraph(mlir::Operation *module,
                                     mlir::SymbolTableCollection &symbols);
 
+/// Adds a note for each call, outermost first, of a shortest chain from those
+/// in `root` down to the function that holds `op`.
+void attachCallChain(mlir::InFlightDiagnostic &error, mlir::Operation *root,
+                     mlir::Operation *op);
+
 } // namespace vyre
 
 #endif // VYRE_DIALECTS_VERIFIER_CALLGRAPH_H

@@ -3,10 +3,12 @@
 
 #include "dialects/verifier/Context.h"
 
+#include "dialects/Declarations.h"
 #include "dialects/Diagnostics.h"
 #include "dialects/analysis/Accesses.h"
 #include "dialects/analysis/Dependents.h"
 #include "dialects/verifier/CallGraph.h"
+#include "dialects/verifier/OpNeeds.h"
 
 using namespace mlir;
 using namespace vyre;
@@ -37,46 +39,43 @@ static Region *findRegion(Operation *op,
 }
 
 StringRef vyre::getHostReason(Operation *op) {
-  if (isa<DispatchOp, PairwiseOp>(op) || getOpcode(op) == Opcode::TensorMatmul)
+  Needs needs = getOwnCapabilities(op);
+  if (needs.isGpuLegal())
+    return "";
+  if (needs.has(Capability::Launch))
     return "launches work of its own";
-  if (auto alloc = dyn_cast<AllocOp>(op))
-    if (!llvm::all_of(alloc.getSizes(), [](Value size) {
-          return getConstantBits(size).has_value();
-        }))
-      return "has a size that is not a 'const'";
-  const OpInfo *info = lookupOp(op);
-  if (info && info->needsHost)
-    return "allocates memory";
-  return "";
+  return isa<AllocOp>(op) ? "has a size that is not a 'const'"
+                          : "allocates memory";
 }
 
 StringRef vyre::getCombinerReason(Operation *op) {
-  if (isParallel(op))
+  Needs needs = getOwnCapabilities(op);
+  if (needs.has(Capability::Parallelism))
     return "is parallel";
-  const OpInfo *info = lookupOp(op);
-  bool passesBuffers =
-      (isa<CallOp>(op) || (info && info->hasSignature)) &&
-      llvm::any_of(op->getOperandTypes(), llvm::IsaPred<BufferType>);
-  if (isa<CheckOp>(op) || passesBuffers)
-    return "may fail the run";
-  return "";
+  return needs.has(Capability::Checks) ? "may fail the run" : "";
+}
+
+static bool isKernel(Region *region) {
+  auto function = dyn_cast<FuncOp>(region->getParentOp());
+  return function ? isGpuLegal(function) : isParallel(region->getParentOp());
 }
 
 LogicalResult vyre::verifyPlace(Operation *op, Operation *site) {
-  StringRef place = "a parallel form or a dispatch";
   StringRef reason = getHostReason(op);
-  if (reason.empty() || !findRegion(site, [](Region *r) {
-        return isParallel(r->getParentOp());
-      })) {
+  Region *region = reason.empty() ? nullptr : findRegion(site, isKernel);
+  std::string place = "a parallel form or a dispatch";
+  if (!region) {
     place = "a combiner";
     reason = getCombinerReason(op);
     if (reason.empty() || !findRegion(site, isCombiner))
       return success();
+  } else if (auto function = dyn_cast<FuncOp>(region->getParentOp())) {
+    place = "@" + function.getSymName().str() + ", which is gpu_legal";
   }
   InFlightDiagnostic error = op->emitOpError()
                              << reason << ", and so cannot stand in " << place;
   if (site != op)
-    error.attachNote(site->getLoc()) << "reached through this call";
+    attachCallChain(error, site, op);
   return error;
 }
 
@@ -177,7 +176,7 @@ LogicalResult FuncOp::verifyRegions() {
         return failure();
     return verifyPlace(op, op);
   });
-  return failure(walked.wasInterrupted());
+  return failure(walked.wasInterrupted() || failed(verifyVariants(*this)));
 }
 
 LogicalResult CallOp::verifySymbolUses(SymbolTableCollection &symbols) {

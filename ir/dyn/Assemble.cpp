@@ -3,6 +3,7 @@
 
 #include <vyre/dyn/Tree.h>
 
+#include "dialects/Declarations.h"
 #include "ir/Module.h"
 #include "ir/Structure.h"
 #include "ir/core/Try.h"
@@ -74,7 +75,7 @@ Assembler::convert(const Parameter &parameter,
   return ParameterAttr::get(
       builder.getContext(), builder.getStringAttr(parameter.name),
       static_cast<unsigned>(parameter.access), parameter.strided,
-      builder.getDenseI64ArrayAttr(shape));
+      builder.getDenseI64ArrayAttr(shape), parameter.signless);
 }
 
 Status Assembler::addFields(const Node &node, const OpInfo &info,
@@ -222,6 +223,10 @@ Status Assembler::addFunction(const Function &function, mlir::Block &block) {
       builder.getArrayAttr(parameters),
       builder.getStrArrayAttr(llvm::to_vector_of<llvm::StringRef>(sizeNames)),
       builder.getTypeArrayAttr(results));
+  if (function.isGpuLegal)
+    setGpuLegal(op);
+  if (const std::optional<Variant> &variant = function.variant)
+    setVariant(op, {variant->function, variant->name, variant->isSelected});
   VYRE_TRY(fill(op.getBody(), function.body, signature.location, 1));
   for (auto [argument, parameter] :
        llvm::zip(op.getBody().getArguments(), signature.parameters))

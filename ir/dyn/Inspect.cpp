@@ -3,6 +3,7 @@
 
 #include <vyre/dyn/Tree.h>
 
+#include "dialects/Declarations.h"
 #include "dialects/Diagnostics.h"
 #include "dialects/Permissions.h"
 #include "dialects/transforms/Passes.h"
@@ -83,7 +84,13 @@ public:
     for (auto [from, to] :
          llvm::zip_equal(function.getBody().getArguments(), arguments))
       values[from] = to;
-    return {getSignature(function), {arguments, readNodes(function.getBody())}};
+    Function tree{getSignature(function),
+                  {arguments, readNodes(function.getBody())},
+                  isGpuLegal(function)};
+    if (std::optional<VariantDeclaration> variant = getVariant(function))
+      tree.variant = {variant->function.str(), variant->name.str(),
+                      variant->isSelected};
+    return tree;
   }
 
 private:

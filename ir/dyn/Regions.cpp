@@ -278,6 +278,17 @@ void Builder::beginFunction(std::string name, Site site) {
   state->openOp({Opcode::Func}, {});
 }
 
+void Builder::declareGpuLegal(Site site) {
+  if (state->enter(site))
+    state->getFunction().isGpuLegal = true;
+}
+
+void Builder::declareVariant(Variant variant, Site site) {
+  if (state->enter(site) &&
+      std::exchange(state->getFunction().variant, std::move(variant)))
+    state->fail("this function is a variant already");
+}
+
 /// Assigns the variables that hold the results of a function that returns
 /// early.
 bool Builder::State::setResults(const Values &results) {
@@ -341,7 +352,9 @@ void Builder::State::closeFunction(Values results) {
   llvm::append_range(body.arguments,
                      llvm::make_second_range(function.namedSizes));
   removeVariables(body, function.ids);
-  module.functions.push_back({std::move(function.signature), std::move(body)});
+  module.functions.push_back({std::move(function.signature), std::move(body),
+                              function.isGpuLegal,
+                              std::move(function.variant)});
   functions.pop_back();
 }
 

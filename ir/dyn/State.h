@@ -41,6 +41,8 @@ struct OpenFunction {
   /// What the first early return gave, and a variable for each scalar of it.
   std::optional<Values> returned = std::nullopt;
   std::vector<Variable> resultVariables = {};
+  bool isGpuLegal = false;
+  std::optional<Variant> variant = std::nullopt;
 };
 
 struct Builder::State {

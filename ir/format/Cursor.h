@@ -29,6 +29,7 @@ public:
   void fail(const llvm::Twine &what);
   void fail(ErrorCode code, const llvm::Twine &message);
 
+  bool isAtEnd() const { return rest.empty(); }
   bool hasFailed() const { return !status; }
   const Status &getStatus() const { return status; }
 

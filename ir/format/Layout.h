@@ -43,6 +43,12 @@ inline constexpr uint64_t bufferFlag = 64;
 /// How a parameter declares the size of one axis.
 enum class SizeKind : uint8_t { Any = 0, Fixed = 1, Named = 2 };
 
+enum class DeclarationKind : uint8_t {
+  GpuLegal = 1,
+  Variant = 2,
+  SelectedVariant = 3,
+};
+
 } // namespace vyre::vyb
 
 #endif // VYRE_IR_FORMAT_LAYOUT_H

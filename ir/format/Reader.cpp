@@ -5,6 +5,7 @@
 // then judges the program, and writing it again shows whether the file was its
 // one encoding.
 
+#include "dialects/Declarations.h"
 #include "dialects/Permissions.h"
 #include "ir/Module.h"
 #include "ir/Structure.h"
@@ -51,6 +52,7 @@ private:
   void readOperands(OperationState &state, const Layout &layout);
   void readRegion(Region &region, unsigned depth);
   void readOp(Block &block, unsigned depth);
+  void readDeclaration(ArrayRef<FuncOp> functions);
 
   Builder builder;
   /// Stands for no location: errors then name the file, and writers skip it.
@@ -192,6 +194,20 @@ void Reader::readOp(Block &block, unsigned depth) {
   llvm::append_range(scope, block.back().getResults());
 }
 
+void Reader::readDeclaration(ArrayRef<FuncOp> functions) {
+  uint64_t position = readNumber();
+  auto kind = readCode<DeclarationKind>({DeclarationKind::GpuLegal,
+                                         DeclarationKind::Variant,
+                                         DeclarationKind::SelectedVariant},
+                                        "kind of declaration");
+  if (position >= functions.size())
+    return fail("a declaration names no function");
+  if (kind == DeclarationKind::GpuLegal)
+    return setGpuLegal(functions[position]);
+  setVariant(functions[position], {readString(), readString(),
+                                   kind == DeclarationKind::SelectedVariant});
+}
+
 std::string Reader::readUnknownOps() {
   std::string phrase;
   llvm::raw_string_ostream stream(phrase);
@@ -216,6 +232,9 @@ OwningOpRef<ModuleOp> Reader::readModule() {
   });
   readList([&] { files.push_back(builder.getStringAttr(readString())); });
   readList([&] { readOp(*module->getBody(), 0); });
+  auto functions = llvm::to_vector(module->getOps<FuncOp>());
+  while (!hasFailed() && !isAtEnd())
+    readDeclaration(functions);
   return module;
 }
 

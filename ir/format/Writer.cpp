@@ -1,6 +1,7 @@
 // Writes .vyb. Each function here writes the production of spec/vyb.md that it
 // is named for, and has its inverse in Reader.cpp.
 
+#include "dialects/Declarations.h"
 #include "dialects/Diagnostics.h"
 #include "dialects/Ops.h"
 #include "dialects/Permissions.h"
@@ -44,6 +45,7 @@ private:
   void writeOperands(Operation &op, const Layout &layout);
   void writeRegion(Region &region);
   void writeOp(Operation &op);
+  void writeDeclarations();
   void define(ValueRange values);
 
   ModuleOp module;
@@ -184,6 +186,22 @@ void Writer::writeOp(Operation &op) {
   define(op.getResults());
 }
 
+void Writer::writeDeclarations() {
+  for (auto [position, function] : llvm::enumerate(module.getOps<FuncOp>())) {
+    if (isGpuLegal(function)) {
+      writeNumber(position);
+      writeCode(DeclarationKind::GpuLegal);
+    }
+    if (std::optional<VariantDeclaration> variant = getVariant(function)) {
+      writeNumber(position);
+      writeCode(variant->isSelected ? DeclarationKind::SelectedVariant
+                                    : DeclarationKind::Variant);
+      writeString(variant->function);
+      writeString(variant->name);
+    }
+  }
+}
+
 std::string Writer::writeFile() {
   // The lowest version that has all that the program uses, and not this
   // release's, so that every later release writes the same bytes.
@@ -200,6 +218,7 @@ std::string Writer::writeFile() {
   writeList(llvm::make_first_range(files),
             [&](StringRef name) { writeString(name); });
   writeList(module.getOps(), [&](Operation &op) { writeOp(op); });
+  writeDeclarations();
   return vybFile.seal({version, body});
 }
 

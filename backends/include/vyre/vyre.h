@@ -4,9 +4,12 @@
 #define VYRE_VYRE_H
 
 #include <vyre/Backend.h>
+#include <vyre/Capabilities.h>
 #include <vyre/Compose.h>
 #include <vyre/Digest.h>
 #include <vyre/Npy.h>
+#include <vyre/Rules.h>
+#include <vyre/Variants.h>
 #include <vyre/dsl/Function.h>
 #include <vyre/dsl/Kernel.h>
 #include <vyre/dsl/Relations.h>

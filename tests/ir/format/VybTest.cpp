@@ -158,10 +158,23 @@ TEST_CASE("a program has one encoding") {
            seal(getTwiceBody(add, "00")),                // No table.
            seal(getTwiceBody(
                add, "03 64 03 616464 01 04 66756e63 02 06 72657475726e")),
-           seal(getTwiceBody() + '\0'),
+           seal(getTwiceBody() + fromHex("00 01 00 01")), // Declared twice.
            seal(getTwiceBody(), {0, 9}),
        })
     expectRefusal(file, ErrorCode::InvalidFile, "not the one encoding");
+}
+
+TEST_CASE("declarations follow the last function") {
+  std::string text = twice;
+  CHECK(parseValid(text.insert(text.find('{'), "gpu_legal ")).encode(false) ==
+        seal(getTwiceBody() + fromHex("00 01")));
+  auto refuse = [](const char *tail, ErrorCode code, const char *words) {
+    expectRefusal(seal(getTwiceBody() + fromHex(tail)), code, words);
+  };
+  refuse("00", ErrorCode::InvalidFile, "");
+  refuse("01 01", ErrorCode::InvalidFile, "names no function");
+  refuse("00 04", ErrorCode::InvalidFile, "no kind of declaration 4");
+  refuse("00 02 01 66 01 61", ErrorCode::InvalidProgram, "variant 'a' of @f");
 }
 
 TEST_CASE("a malformed op is refused before it is built") {

@@ -150,6 +150,8 @@ public:
         getBuilder().call(name, {arguments.getValue()...}, site), site);
   }
 
+  const std::string &getName() const { return name; }
+
 private:
   std::string name;
 };
@@ -187,6 +189,15 @@ auto defineBody(dyn::Builder &builder, std::string name,
       builder, std::move(name), body, site, Return<V...>());
 }
 
+template <typename R, typename... P, typename Prologue>
+std::function<R(P...)> withPrologue(std::function<R(P...)> body,
+                                    Prologue prologue) {
+  return [body = std::move(body), prologue](P... parameters) -> R {
+    prologue();
+    return body(std::forward<P>(parameters)...);
+  };
+}
+
 } // namespace detail
 
 /// Adds a function to a builder. From within another function, that builder is
@@ -196,6 +207,29 @@ auto define(dyn::Builder &builder, std::string name, Body body,
             Site site = Site::current()) {
   return detail::defineBody(builder, std::move(name),
                             std::function(std::move(body)), site);
+}
+
+/// Adds an implementation of `function`, as the function "<function>.<name>".
+template <typename Results, typename... P, typename Body>
+void defineVariant(dyn::Builder &builder,
+                   const Function<Results, P...> &function, std::string name,
+                   Body body, Site site = Site::current()) {
+  std::string own = function.getName() + "." + name;
+  auto defined = detail::defineBody(
+      builder, std::move(own),
+      detail::withPrologue(std::function(std::move(body)),
+                           [&] {
+                             builder.declareVariant(
+                                 {function.getName(), std::move(name)}, site);
+                           }),
+      site);
+  static_assert(std::is_same_v<decltype(defined), Function<Results, P...>>,
+                "vyre: a variant must have the types of its function");
+}
+
+/// Has the program refused unless the open function may stand in a kernel.
+inline void declareGpuLegal(Site site = Site::current()) {
+  getBuilder().declareGpuLegal(site);
 }
 
 /// A program whose entry is `body`, or the first error in it.

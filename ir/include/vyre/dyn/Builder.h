@@ -51,6 +51,10 @@ public:
   void beginFunction(std::string name, Site site = Site::current());
   /// Adds the next parameter, at any time while its function is open.
   Value addParameter(Parameter parameter, Site site = Site::current());
+  /// Has `finish` refuse the open function unless it may stand in a kernel.
+  void declareGpuLegal(Site site = Site::current());
+  /// Makes the open function an implementation of another.
+  void declareVariant(Variant variant, Site site = Site::current());
 
   /// Any op that has no region and at most one result, other than a terminator.
   Value apply(Opcode opcode, Values operands, Attributes attributes = {},

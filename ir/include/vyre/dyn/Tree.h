@@ -90,10 +90,19 @@ struct Node {
   Values getList(unsigned list) const;
 };
 
+/// Makes a function one of the implementations of another.
+struct Variant {
+  std::string function;
+  std::string name;
+  bool isSelected = false;
+};
+
 struct Function {
   Signature signature;
   /// It receives the parameters, and then a value for each of `getSizeNames`.
   Region body = {};
+  bool isGpuLegal = false;
+  std::optional<Variant> variant = std::nullopt;
 
   /// The names of sizes in the signature, in order of first use.
   std::vector<std::string> getSizeNames() const;
@@ -107,8 +116,9 @@ struct Module {
 /// The program as it was written. Ids count from 1 in each function.
 Module inspect(const Program &program);
 
-/// One entry as a backend must run it: the permissions are applied, and each
-/// call and composition is replaced by its body. Ids count from 1.
+/// One entry as a backend must run it: the selected variants and the
+/// permissions are applied, and each call and composition is replaced by its
+/// body. Ids count from 1.
 Result<Function> expand(const Program &program, std::string_view entry = {});
 
 /// The inverse of `inspect`. It takes any tree, and refuses an invalid one as

@@ -1,0 +1,1 @@
+vyre_add_unit_test(rules LINK vyre-reference)
