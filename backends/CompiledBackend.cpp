@@ -140,8 +140,8 @@ std::string BackendKind::identify(const DeviceInfo &device) const {
            device.maxKernelBuffers, device.hasAtomics64,
            device.hasWorkgroupAtomics64, device.hasAtomicAddF32,
            device.hasAtomicAddF64, device.hasTensorF16, device.hasTensorBF16,
-           device.computeCapability, device.canPreserveSignedZeroInfNan,
-           device.canRoundToNearestEven})
+           device.computeCapability, device.hasWarpgroupMma,
+           device.canPreserveSignedZeroInfNan, device.canRoundToNearestEven})
     text += " " + std::to_string(property);
   return text;
 }

@@ -72,7 +72,8 @@ Status cpu::compileKernels(mlir::ModuleOp module, const Processor &processor,
                            plan::Plan &plan) {
   VYRE_LET(machine, processor.createMachine());
   LLVMContext context;
-  VYRE_LET(code, translateKernels(module, *machine, context));
+  VYRE_LET(code,
+           translateKernels(getLoweredKernels(module), *machine, context));
   for (const plan::Kernel &kernel : plan.kernels)
     addEntryPoint(*code->getFunction(kernel.name));
   processor.tune(*code);

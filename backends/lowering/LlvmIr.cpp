@@ -11,14 +11,18 @@
 
 using namespace vyre;
 
+mlir::ModuleOp vyre::getLoweredKernels(mlir::ModuleOp module) {
+  return *module.getOps<mlir::ModuleOp>().begin();
+}
+
 Result<std::unique_ptr<llvm::Module>>
-vyre::translateKernels(mlir::ModuleOp module, llvm::TargetMachine &machine,
+vyre::translateKernels(mlir::ModuleOp kernels, llvm::TargetMachine &machine,
                        llvm::LLVMContext &context) {
-  mlir::registerBuiltinDialectTranslation(*module.getContext());
-  mlir::registerLLVMDialectTranslation(*module.getContext());
-  DiagnosticCollector diagnostics(module.getContext());
-  std::unique_ptr<llvm::Module> translated = mlir::translateModuleToLLVMIR(
-      *module.getOps<mlir::ModuleOp>().begin(), context, "vyre");
+  mlir::registerBuiltinDialectTranslation(*kernels.getContext());
+  mlir::registerLLVMDialectTranslation(*kernels.getContext());
+  DiagnosticCollector diagnostics(kernels.getContext());
+  std::unique_ptr<llvm::Module> translated =
+      mlir::translateModuleToLLVMIR(kernels, context, "vyre");
   if (!translated)
     return diagnostics.takeError(ErrorCode::Internal);
   translated->setTargetTriple(machine.getTargetTriple());

@@ -15,9 +15,11 @@ class TargetMachine;
 
 namespace vyre {
 
-/// Translates the module of kernels that `LlvmLowering` left in `module`.
+/// The module of kernels that `LlvmLowering` left in `module`.
+mlir::ModuleOp getLoweredKernels(mlir::ModuleOp module);
+
 Result<std::unique_ptr<llvm::Module>>
-translateKernels(mlir::ModuleOp module, llvm::TargetMachine &machine,
+translateKernels(mlir::ModuleOp kernels, llvm::TargetMachine &machine,
                  llvm::LLVMContext &context);
 
 /// `pipeline` is in the syntax of `opt -passes`.

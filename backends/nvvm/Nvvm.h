@@ -1,12 +1,20 @@
 #ifndef VYRE_BACKENDS_NVVM_NVVM_H
 #define VYRE_BACKENDS_NVVM_NVVM_H
 
+#include "backends/runtime/DeviceInfo.h"
+#include "backends/runtime/Plan.h"
+
 #include "mlir/IR/BuiltinOps.h"
 
 namespace vyre::nvvm {
 
 /// Turns each kernel into a kernel function of the LLVM and NVVM dialects.
 mlir::LogicalResult lowerToNvvm(mlir::ModuleOp module);
+
+/// Gives each of the Plan's kernels a PTX module of its own, and takes its
+/// function out of the lowered `module`.
+Status emitPtx(mlir::ModuleOp module, const DeviceInfo &device,
+               plan::Plan &plan);
 
 void addDialects(mlir::DialectRegistry &registry);
 

@@ -46,10 +46,11 @@ VYRE_FIELDS(Step, action)
 VYRE_FIELDS(MachineKernel, offset)
 VYRE_FIELDS(MachineCode::Pointer, offset, import)
 VYRE_FIELDS(MachineCode, architecture, features, bytes, pointers)
+VYRE_FIELDS(PtxKernel, text, dynamicSharedBytes)
 VYRE_FIELDS(SpirvKernel, words, bindings, pushBytes)
 VYRE_FIELDS(Kernel, name, workgroupSize, subgroupSize, location, code)
 VYRE_FIELDS(Plan, backend, signature, registerCount, slotCount, constants,
-            steps, results, failures, kernels, ptx, machineCode, remarks)
+            steps, results, failures, kernels, machineCode, remarks)
 VYRE_FIELDS(Artefact, origin, plans)
 
 template <typename T>
@@ -107,7 +108,6 @@ private:
     std::visit([this](const auto &item) { this->write(item); }, choice);
   }
   void write(NativeKernel *const &) { metAddress = true; }
-  void write(const PtxKernel &) {}
   void write(const ConstantArray &constant) {
     const auto &[slot, contents] = constant;
     std::span<const int64_t> shape = contents.getShape();
@@ -190,7 +190,6 @@ private:
        ...);
   }
   void read(NativeKernel *&) { require(false); }
-  void read(PtxKernel &) {}
   void read(std::vector<ConstantArray> &constants) {
     for (size_t count = readCount(); count != 0; --count) {
       Slot slot = 0;

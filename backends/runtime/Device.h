@@ -67,10 +67,14 @@ public:
   virtual Status wait() { return {}; }
 };
 
-/// The kernels of one Plan, ready to launch. Thread-safe.
+/// The kernels of one Plan. Thread-safe.
 class Module {
 public:
   virtual ~Module() = default;
+  /// Has the driver compile a kernel, which must succeed before its first
+  /// launch. Most variants of a form never run, so `load` leaves this undone.
+  /// Calls for one kernel must not overlap, nor follow a success.
+  virtual Status prepare(uint32_t /*kernel*/) { return {}; }
   virtual Result<std::unique_ptr<Stream>> createStream() const = 0;
 };
 
@@ -96,7 +100,8 @@ public:
                               std::shared_ptr<void> owner) {
     return Memory{address, size, std::move(owner)};
   }
-  /// `plan` must outlive the module.
+  /// Refuses kernels that the device lacks the means for. `plan` must outlive
+  /// the module.
   virtual Result<std::unique_ptr<Module>> load(const plan::Plan &plan) = 0;
 
   /// Waits for the queue, and reports a failure that no stream waited for.

@@ -32,6 +32,8 @@ struct DeviceInfo {
 
   /// CUDA: the compute capability, as in 90 for sm_90.
   uint32_t computeCapability = 0;
+  /// CUDA: whether the device and its driver take `sm_90a`, and so `wgmma`.
+  bool hasWarpgroupMma = false;
   /// Vulkan: the float controls that may be requested for both f32 and f64.
   bool canPreserveSignedZeroInfNan = false;
   bool canRoundToNearestEven = false;

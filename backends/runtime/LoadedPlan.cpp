@@ -9,6 +9,7 @@
 #include "ir/core/Try.h"
 
 #include <algorithm>
+#include <chrono>
 
 using namespace vyre;
 
@@ -20,6 +21,20 @@ Error LoadedPlan::describeOversize(size_t size, std::string_view subject,
               " bytes, but backend '" + plan.backend + "' on " + info.name +
               " limits a buffer to " + std::to_string(info.maxBufferBytes),
           location};
+}
+
+Result<double> LoadedPlan::prepare(uint32_t kernel) const {
+  using Clock = std::chrono::steady_clock;
+  auto &[mutex, milliseconds] = preparations[kernel];
+  std::scoped_lock lock(mutex);
+  if (!milliseconds) {
+    Clock::time_point start = Clock::now();
+    if (Status status = module->prepare(kernel); !status)
+      return locate(status.error(), plan.kernels[kernel].location);
+    milliseconds =
+        std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+  }
+  return *milliseconds;
 }
 
 namespace {
@@ -53,6 +68,7 @@ public:
   uint64_t getDispatchCount() const override {
     return runner->getDispatchCount();
   }
+  const Runner &getRunner() const { return *runner; }
 
 private:
   std::vector<Buffer> arguments;
@@ -149,7 +165,6 @@ static Status loadConstants(LoadedPlan &loaded) {
 Result<std::unique_ptr<Executable>>
 vyre::loadPlan(plan::Plan plan, std::shared_ptr<Device> device) {
   VYRE_TRY(plan::verify(plan));
-  // A driver's compiler folds constants in the calling thread's mode.
   DefaultFloatMode floatMode;
   auto loaded = std::make_shared<LoadedPlan>(
       LoadedPlan{std::move(device), std::move(plan)});
@@ -157,4 +172,9 @@ vyre::loadPlan(plan::Plan plan, std::shared_ptr<Device> device) {
   loaded->module = std::move(module);
   VYRE_TRY(loadConstants(*loaded));
   return std::make_unique<PlanExecutable>(std::move(loaded));
+}
+
+double vyre::getDriverCompileMilliseconds(const Invocation &invocation) {
+  const auto *own = dynamic_cast<const PlanInvocation *>(&invocation);
+  return own ? own->getRunner().getPreparingMilliseconds() : 0;
 }

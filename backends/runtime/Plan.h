@@ -159,10 +159,14 @@ struct MachineCode {
   std::vector<Pointer> pointers;
 };
 
-/// A PTX kernel is the entry of its name in `Plan::ptx`. It is launched along x
+/// A PTX module whose entry has the kernel's name. It is launched along x
 /// alone. Its parameters are all 64 bits: the id of the launch's first
 /// workgroup, each buffer's address, then each scalar.
-struct PtxKernel {};
+struct PtxKernel {
+  std::string text;
+  /// The size of its `.extern .shared` array.
+  uint32_t dynamicSharedBytes = 0;
+};
 
 /// A SPIR-V module whose entry point has the kernel's name. It is launched
 /// along x alone. Its 64-bit argument words are the id of the launch's first
@@ -216,7 +220,6 @@ struct Plan {
   std::vector<uint32_t> results;
   std::vector<Error> failures;
   std::vector<Kernel> kernels;
-  std::string ptx;
   MachineCode machineCode;
   /// What the compiler has to say about its choices.
   std::vector<Note> remarks;

@@ -124,6 +124,11 @@ Status Runner::take(const Dispatch &dispatch) {
   launchScalars.clear();
   for (Register scalar : dispatch.scalars)
     launchScalars.push_back(registers[scalar]);
+  if (!isPrepared[dispatch.kernel]) {
+    VYRE_LET(milliseconds, loaded->prepare(dispatch.kernel));
+    preparingMilliseconds += milliseconds;
+    isPrepared[dispatch.kernel] = true;
+  }
   ++dispatchCount;
   return stream->launch({dispatch.kernel, groups,
                          std::max<int64_t>(registers[dispatch.grain], 1),

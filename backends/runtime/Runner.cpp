@@ -21,7 +21,8 @@ Runner::Runner(std::shared_ptr<const LoadedPlan> given,
       maxBufferBytes(device.getInfo().maxBufferBytes),
       stream(std::move(stream)), pool(device, *this->stream),
       registers(plan.registerCount), slots(plan.slotCount),
-      scalarArguments(plan.signature.parameters.size()) {
+      scalarArguments(plan.signature.parameters.size()),
+      isPrepared(plan.kernels.size()) {
   for (size_t i = 0; i < plan.constants.size(); ++i)
     slots[plan.constants[i].slot] = {.kind = SlotState::Kind::Borrowed,
                                      .memory = loaded->constants[i],

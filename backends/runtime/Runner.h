@@ -33,6 +33,8 @@ public:
   Result<std::vector<Buffer>> collect(Results where);
 
   uint64_t getDispatchCount() const { return dispatchCount; }
+  /// The sum of `LoadedPlan::prepare` over the kernels that it has launched.
+  double getPreparingMilliseconds() const { return preparingMilliseconds; }
 
 private:
   struct SlotState {
@@ -93,6 +95,10 @@ private:
   std::vector<int64_t> scalarArguments;
   std::vector<const Memory *> launchBuffers;
   std::vector<uint64_t> launchScalars;
+  /// For each kernel, whether this runner has seen it ready; so no later launch
+  /// takes a lock.
+  std::vector<bool> isPrepared;
+  double preparingMilliseconds = 0;
   uint64_t dispatchCount = 0;
   bool isUploading = false;
 };

@@ -36,9 +36,14 @@ Result<Buffer> wrapOn(const std::shared_ptr<Device> &device, DataType type,
                       std::shared_ptr<void> owner);
 Status waitFor(Device &device);
 
-/// Loads the Plan's kernels and constants onto the device.
+/// Loads the Plan's constants onto the device. A GPU's driver compiles each
+/// kernel when it is first launched.
 Result<std::unique_ptr<Executable>> loadPlan(plan::Plan plan,
                                              std::shared_ptr<Device> device);
+
+/// The time that the driver took, whenever it was, to compile the kernels that
+/// `invocation` has launched. It is 0 for one that is not of a Plan.
+double getDriverCompileMilliseconds(const Invocation &invocation);
 
 } // namespace vyre
 

@@ -1,5 +1,6 @@
 #include "tools/vyre-bench/Measure.h"
 
+#include "backends/runtime/Runtime.h"
 #include "ir/core/File.h"
 #include "ir/core/Try.h"
 #include "tools/timing/Timing.h"
@@ -171,7 +172,6 @@ Status Measurer::measureInto(Entry &entry, const Line &line,
   Compiled &compiled = compile(example, contestant);
   VYRE_TRY(compiled.executable);
   const Executable &executable = **compiled.executable;
-  entry.compileMilliseconds = compiled.milliseconds;
   if (!compiled.verdict)
     compiled.verdict = checkRagged(example, contestant, samples);
   VYRE_TRY(*compiled.verdict);
@@ -186,6 +186,10 @@ Status Measurer::measureInto(Entry &entry, const Line &line,
   std::optional<double> before = getMemoryInUse(*contestant.backend);
   VYRE_LET(checked, runAndCheck(executable, *work, line.tolerance));
   std::optional<double> after = getMemoryInUse(*contestant.backend);
+  if (compiled.milliseconds)
+    entry.compileMilliseconds =
+        *compiled.milliseconds +
+        getDriverCompileMilliseconds(*checked.invocation);
   entry.error = checked.error;
   entry.dispatches = checked.invocation->getDispatchCount();
   if (isFullSize && before && after)

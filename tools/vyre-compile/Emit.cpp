@@ -63,7 +63,11 @@ static Text emitPlan(const Program &program, const EmitOptions &options) {
 
 static Text emitPtx(const Program &program, const EmitOptions &options) {
   VYRE_LET(plan, compileFor(getNvvmKind(), program, options));
-  return plan.ptx;
+  std::string text;
+  for (const plan::Kernel &kernel : plan.kernels)
+    text += "//--- " + kernel.name + ".ptx\n" +
+            std::get<plan::PtxKernel>(kernel.code).text;
+  return text;
 }
 
 static Text emitSpirvText(const Program &program, const EmitOptions &options) {

@@ -2,12 +2,11 @@
 // or through the application's own context and stream.
 
 #include "backends/runtime/Runtime.h"
-#include "backends/runtime/cuda/CudaStream.h"
+#include "backends/runtime/cuda/CudaModule.h"
 #include "ir/core/FloatMode.h"
 #include "ir/core/Try.h"
 
 #include <array>
-#include <charconv>
 
 using namespace vyre;
 using namespace vyre::cuda;
@@ -20,6 +19,7 @@ class CudaDevice final : public Device {
 public:
   explicit CudaDevice(const Driver &driver) : context{driver} {}
   ~CudaDevice() override {
+    zero = {};
     if (!isPrimary)
       return;
     if (context.stream)
@@ -40,6 +40,7 @@ public:
 
 private:
   Status describe();
+  Status start();
   Result<uint32_t> getAttribute(DeviceAttribute attribute) const;
 
   Context context;
@@ -47,105 +48,11 @@ private:
   /// Whether it has retained the primary context, and so owns the stream.
   bool isPrimary = false;
   DeviceInfo info;
-  uint32_t maxGroups = 0;
+  Limits limits;
+  Function zero;
   std::unique_ptr<Stream> transfers;
 };
-
-class CudaModule final : public Module {
-public:
-  CudaModule(const Context &context, uint32_t maxGroups)
-      : context(context), maxGroups(maxGroups) {}
-  ~CudaModule() override {
-    if (!handle)
-      return;
-    context.drain();
-    context.call(&Driver::moduleUnload, handle);
-  }
-
-  Status load(const plan::Plan &plan, const DeviceInfo &info);
-  Result<std::unique_ptr<Stream>> createStream() const override {
-    return cuda::createStream(context, maxGroups, functions);
-  }
-
-private:
-  Status compile(const plan::Plan &plan);
-  Status findFunction(const plan::Kernel &kernel, const DeviceInfo &info);
-
-  const Context &context;
-  uint32_t maxGroups;
-  ModuleHandle handle = nullptr;
-  std::vector<Function> functions;
-};
 } // namespace
-
-Status CudaModule::compile(const plan::Plan &plan) {
-  std::string ptx = plan.ptx;
-  ptx += getZeroPtx();
-  std::string log(16384, '\0');
-  std::array options{JitOption::ErrorLog, JitOption::ErrorLogBytes};
-  // An integer option travels in the pointer itself.
-  std::array<void *, 2> values{log.data(),
-                               reinterpret_cast<void *>(log.size() - 1)};
-  ModuleHandle loaded = nullptr;
-  Status status = context.require(
-      "compile the PTX", &Driver::moduleLoadDataEx, &loaded, ptx.c_str(),
-      static_cast<unsigned>(options.size()), options.data(), values.data());
-  if (status) {
-    handle = loaded;
-    return {};
-  }
-  Error error = locate(status.error(), plan.signature.location);
-  log.resize(log.find('\0'));
-  if (!log.empty())
-    error.notes.push_back({log});
-  return error;
-}
-
-Status CudaModule::findFunction(const plan::Kernel &kernel,
-                                const DeviceInfo &info) {
-  FunctionHandle function = nullptr;
-  VYRE_TRY(context.require("find kernel '" + kernel.name + "'",
-                           &Driver::moduleGetFunction, &function, handle,
-                           kernel.name.c_str()));
-  // A kernel that needs many registers fits fewer threads than the device does.
-  int limit = 0;
-  VYRE_TRY(context.require("describe kernel '" + kernel.name + "'",
-                           &Driver::funcGetAttribute, &limit,
-                           FunctionAttribute::MaxThreadsPerBlock, function));
-  VYRE_TRY(checkWorkgroup(kernel, info, limit));
-  functions.push_back({function, kernel.workgroupSize, kernel.location});
-  return {};
-}
-
-/// PTX that was compiled ahead of time may be for a later GPU.
-static Status checkCapability(const plan::Plan &plan, const DeviceInfo &info) {
-  constexpr std::string_view directive = ".target sm_";
-  size_t start = plan.ptx.find(directive);
-  uint32_t needed = 0;
-  if (start != std::string::npos)
-    std::from_chars(plan.ptx.data() + start + directive.size(),
-                    plan.ptx.data() + plan.ptx.size(), needed);
-  if (needed <= info.computeCapability)
-    return {};
-  return Error{ErrorCode::UnsupportedByBackend,
-               "the code was compiled for sm_" + std::to_string(needed) +
-                   ", but " + info.name + " is sm_" +
-                   std::to_string(info.computeCapability),
-               plan.signature.location};
-}
-
-Status CudaModule::load(const plan::Plan &plan, const DeviceInfo &info) {
-  for (const plan::Kernel &kernel : plan.kernels)
-    if (!std::holds_alternative<plan::PtxKernel>(kernel.code))
-      return describeForeignKernel(kernel, info);
-  if (plan.kernels.empty())
-    return {};
-  VYRE_TRY(checkCapability(plan, info));
-  VYRE_TRY(compile(plan));
-  for (const plan::Kernel &kernel : plan.kernels)
-    VYRE_TRY(findFunction(kernel, info));
-  return findFunction(getZeroKernel(), info);
-}
 
 Result<uint32_t> CudaDevice::getAttribute(DeviceAttribute attribute) const {
   const Driver &driver = context.driver;
@@ -169,8 +76,9 @@ Status CudaDevice::describe() {
   VYRE_LET(threads, getAttribute(DeviceAttribute::MaxThreadsPerBlock));
   VYRE_LET(shared, getAttribute(DeviceAttribute::MaxSharedMemoryPerBlock));
   VYRE_LET(grid, getAttribute(DeviceAttribute::MaxGridX));
+  VYRE_LET(optIn, getAttribute(DeviceAttribute::MaxSharedMemoryPerBlockOptIn));
 
-  maxGroups = grid;
+  limits = {grid, optIn, version};
   info.name = name.data();
   info.driver = "CUDA " + std::to_string(version / 1000) + "." +
                 std::to_string(version % 1000 / 10);
@@ -187,8 +95,14 @@ Status CudaDevice::describe() {
   info.hasAtomicAddF64 = info.computeCapability >= 60;
   info.hasTensorF16 = info.computeCapability >= 70;
   info.hasTensorBF16 = info.computeCapability >= 80;
+  info.hasWarpgroupMma = info.computeCapability == 90 && version >= 12000;
+  return {};
+}
 
-  transfers = createStream(context, maxGroups, {});
+Status CudaDevice::start() {
+  transfers = createStream(context, limits.maxGroups, {});
+  VYRE_LET(function, loadFunction(context, info, getZeroKernel()));
+  zero = std::move(function);
   return {};
 }
 
@@ -208,7 +122,7 @@ Status CudaDevice::open(unsigned ordinal) {
   VYRE_TRY(context.require("create a stream", &Driver::streamCreate, &stream,
                            nonBlockingStream));
   context.stream = stream;
-  return {};
+  return start();
 }
 
 Status CudaDevice::adopt(ContextHandle given, StreamHandle stream) {
@@ -233,7 +147,8 @@ Status CudaDevice::adopt(ContextHandle given, StreamHandle stream) {
                  "the CUDA stream belongs to another context"};
   VYRE_TRY(context.require("find the context's device", &Driver::ctxGetDevice,
                            &handle));
-  return describe();
+  VYRE_TRY(describe());
+  return start();
 }
 
 Result<Memory> CudaDevice::allocate(size_t size) {
@@ -273,9 +188,7 @@ Result<Memory> CudaDevice::wrap(uint64_t address, size_t size,
 }
 
 Result<std::unique_ptr<Module>> CudaDevice::load(const plan::Plan &plan) {
-  auto module = std::make_unique<CudaModule>(context, maxGroups);
-  VYRE_TRY(module->load(plan, info));
-  return module;
+  return createModule(context, info, limits, zero, plan);
 }
 
 Result<std::shared_ptr<Device>> vyre::openCudaDevice(unsigned ordinal) {

@@ -18,12 +18,11 @@ static constexpr size_t minGraphCommands = 3;
 static constexpr uint32_t zeroWorkgroupSize = 256;
 static constexpr uint64_t zeroUnitBytes = 16;
 
-plan::Kernel cuda::getZeroKernel() {
-  return {"vyre_zero", zeroWorkgroupSize, 0, {}, plan::PtxKernel()};
-}
+static constexpr std::string_view zeroPtx = R"(
+.version 6.0
+.target sm_50
+.address_size 64
 
-std::string_view cuda::getZeroPtx() {
-  return R"(
 .visible .entry vyre_zero(
     .param .u64 vyre_first, .param .u64 vyre_start, .param .u64 vyre_units)
 {
@@ -48,6 +47,13 @@ std::string_view cuda::getZeroPtx() {
   ret;
 }
 )";
+
+plan::Kernel cuda::getZeroKernel() {
+  return {"vyre_zero",
+          zeroWorkgroupSize,
+          0,
+          {},
+          plan::PtxKernel{std::string(zeroPtx)}};
 }
 
 namespace {
@@ -149,6 +155,7 @@ KernelNode CudaStream::describe(const Batch::Command &command) {
   return {.function = function.handle,
           .gridX = command.groups,
           .blockX = function.workgroupSize,
+          .dynamicSharedBytes = function.dynamicSharedBytes,
           .parameters = parameters.data()};
 }
 
@@ -165,7 +172,8 @@ Status CudaStream::launchEach() {
     VYRE_TRY(locateFailure(
         context.require("launch the kernel", &Driver::launchKernel,
                         node.function, node.gridX, 1U, 1U, node.blockX, 1U, 1U,
-                        0U, context.stream, node.parameters, nullptr),
+                        node.dynamicSharedBytes, context.stream,
+                        node.parameters, nullptr),
         command));
   }
   return {};

@@ -8,15 +8,17 @@ namespace vyre::cuda {
 
 /// A kernel that the driver has compiled.
 struct Function {
-  FunctionHandle handle;
-  uint32_t workgroupSize;
-  Location location;
+  FunctionHandle handle = nullptr;
+  uint32_t workgroupSize = 0;
+  uint32_t dynamicSharedBytes = 0;
+  Location location = {};
+  /// Unloads the code, after the device's queue has finished with it.
+  std::shared_ptr<OpaqueModule> module = nullptr;
 };
 
 /// A kernel to add to a Plan's own, since memory is cleared by a launch like
 /// any other: a graph's node for a memset cannot always be updated.
 plan::Kernel getZeroKernel();
-std::string_view getZeroPtx();
 
 /// `functions` is empty, or the Plan's kernels and then the zero kernel. It and
 /// `context` must outlive the stream.

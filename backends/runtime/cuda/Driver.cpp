@@ -34,6 +34,7 @@ Result<Driver> Driver::open() {
   find("cuModuleUnload", driver.moduleUnload);
   find("cuModuleGetFunction", driver.moduleGetFunction);
   find("cuFuncGetAttribute", driver.funcGetAttribute);
+  find("cuFuncSetAttribute", driver.funcSetAttribute);
   find("cuMemAlloc_v2", driver.memAlloc);
   find("cuMemFree_v2", driver.memFree);
   find("cuPointerGetAttribute", driver.pointerGetAttribute);

@@ -34,9 +34,13 @@ enum class DeviceAttribute : int {
   WarpSize = 10,
   ComputeCapabilityMajor = 75,
   ComputeCapabilityMinor = 76,
+  MaxSharedMemoryPerBlockOptIn = 97,
 };
 
-enum class FunctionAttribute : int { MaxThreadsPerBlock = 0 };
+enum class FunctionAttribute : int {
+  MaxThreadsPerBlock = 0,
+  MaxDynamicSharedBytes = 8,
+};
 
 enum class PointerAttribute : int { DevicePointer = 3 };
 
@@ -85,6 +89,8 @@ struct Driver {
                             const char *name);
   Code (*funcGetAttribute)(int *value, FunctionAttribute attribute,
                            FunctionHandle function);
+  Code (*funcSetAttribute)(FunctionHandle function, FunctionAttribute attribute,
+                           int value);
 
   Code (*memAlloc)(Address *address, size_t size);
   Code (*memFree)(Address address);

@@ -113,12 +113,15 @@ Result<Pipeline> Pipeline::create(const Context &context,
   if (!code)
     return describeForeignKernel(kernel, context.getAdapter().info);
   VYRE_TRY(checkLimits(context.getAdapter(), kernel, *code));
-  VYRE_LET(setLayout, createSetLayout(context, *code));
-  VYRE_LET(layout, createLayout(context, *code, setLayout.get()));
-  Result<Owned<VkPipeline>> handle =
-      compile(context, kernel, *code, layout.get());
-  if (!handle)
-    return locate(handle.error(), kernel.location);
-  return Pipeline{&kernel, code, std::move(setLayout), std::move(layout),
-                  std::move(*handle)};
+  return Pipeline{&kernel, code};
+}
+
+Status Pipeline::prepare(const Context &context) {
+  VYRE_LET(buffers, createSetLayout(context, *code));
+  VYRE_LET(arguments, createLayout(context, *code, buffers.get()));
+  VYRE_LET(compiled, compile(context, *kernel, *code, arguments.get()));
+  setLayout = std::move(buffers);
+  layout = std::move(arguments);
+  handle = std::move(compiled);
+  return {};
 }

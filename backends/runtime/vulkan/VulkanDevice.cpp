@@ -15,6 +15,9 @@ public:
                std::vector<Pipeline> pipelines)
       : context(context), faults(faults), pipelines(std::move(pipelines)) {}
 
+  Status prepare(uint32_t kernel) override {
+    return pipelines[kernel].prepare(context);
+  }
   Result<std::unique_ptr<Stream>> createStream() const override {
     return vulkan::createStream(context, faults, pipelines);
   }

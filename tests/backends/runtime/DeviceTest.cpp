@@ -158,18 +158,33 @@ TEST_CASE("an ordinal past the last device is NoDevice") {
   expectError(openCudaDevice(1000), ErrorCode::NoDevice, "CUDA");
 }
 
-TEST_CASE("PTX for a later GPU is refused") {
-  if (std::optional<Target> target = getCudaTarget()) {
-    target->plan.ptx = ".target sm_990";
+TEST_CASE(
+    "PTX for another GPU or a later driver is refused when it is loaded") {
+  std::optional<Target> target = getCudaTarget();
+  if (!target)
+    return;
+  const std::pair<PtxKernel, const char *> cases[] = {
+      {{".target sm_990"}, "compiled for sm_990,"},
+      {{".target sm_10a"}, "compiled for sm_10a,"},
+      {{".version 95.0"}, "a driver of CUDA 99"},
+      {{"", 1 << 30}, "1073741824 bytes of workgroup memory"}};
+  for (const auto &[code, message] : cases) {
+    target->plan.kernels[1].code = code;
     expectError(loadPlan(target->plan, target->device),
-                ErrorCode::UnsupportedByBackend, "compiled for sm_990");
+                ErrorCode::UnsupportedByBackend, message);
   }
 }
 
-TEST_CASE("PTX that the driver refuses is reported with its log") {
-  if (std::optional<Target> target = getCudaTarget()) {
-    target->plan.ptx += "nonsense";
-    expectError(loadPlan(target->plan, target->device), ErrorCode::DeviceFault,
-                "note: ptxas");
+TEST_CASE("PTX that the driver refuses fails only the runs that launch it") {
+  std::optional<Target> target = getCudaTarget();
+  if (!target)
+    return;
+  planAddBytes(target->plan);
+  std::get<PtxKernel>(target->plan.kernels[0].code).text += "nonsense";
+  auto executable = target->load();
+  for (const char *message : {"note: ptxas", "a.vyre:4:1"}) {
+    expectValue(executable->run({makeBuffer(DataType::U8, {0}), makeIndex(1)}));
+    expectError(executable->run({makeBuffer(DataType::U8, {1}), makeIndex(1)}),
+                ErrorCode::DeviceFault, message);
   }
 }

@@ -65,9 +65,8 @@ std::optional<Target> test::getCudaTarget() {
   constexpr std::pair<const char *, const char *> files[] = {
 #include "runtime-test/ptx.inc"
   };
-  Target target = makeTarget(*device, "nvvm", PtxKernel{}, PtxKernel{});
-  target.plan.ptx = files[0].second;
-  return target;
+  PtxKernel code{files[0].second};
+  return makeTarget(*device, "nvvm", code, code);
 }
 
 void test::forEachTarget(const std::function<void(Target)> &test) {

@@ -255,7 +255,9 @@ TEST_CASE("CUDA: a run like the last is one graph, with one node updated") {
     return;
   }
   planManyLaunches(target->plan, 20);
+  uint64_t compiles = count("cuModuleLoadDataEx");
   auto executable = target->load();
+  CHECK(count("cuModuleLoadDataEx") == compiles);
   Buffer data = allocateBytes(*target, 3);
   auto getCounts = [&] {
     return Bits{
@@ -270,6 +272,13 @@ TEST_CASE("CUDA: a run like the last is one graph, with one node updated") {
   ++expected[0];
   ++expected[1];
   CHECK(getCounts() == expected);
+
+  // Of the two kernels, the one that runs is compiled once for all runners.
+  auto invocation = expectValue(executable->bind({data, int64_t{2}}));
+  CHECK(getDriverCompileMilliseconds(*invocation) == 0);
+  CHECK(static_cast<bool>(invocation->run()));
+  CHECK(getDriverCompileMilliseconds(*invocation) > 0);
+  CHECK(count("cuModuleLoadDataEx") == compiles + 1);
 }
 
 TEST_CASE("CUDA: the caller's context, stream and memory are used in place") {

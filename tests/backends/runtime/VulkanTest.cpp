@@ -86,6 +86,7 @@ TEST_CASE("a validation error fails the operation, with the layer's words") {
     return;
   }
   std::get<SpirvKernel>(target.plan.kernels[0].code).words.pop_back();
-  expectError(loadPlan(target.plan, target.device), ErrorCode::DeviceFault,
-              "SPIR-V module not valid");
+  planAddBytes(target.plan);
+  expectError(target.load()->run({makeBuffer(DataType::U8, {1}), int64_t{1}}),
+              ErrorCode::DeviceFault, "SPIR-V module not valid");
 }

@@ -162,7 +162,16 @@ Code cuDeviceGetName(char *name, int room, DeviceHandle) {
 }
 Code cuDeviceGetAttribute(int *value, DeviceAttribute attribute, DeviceHandle) {
   // A small grid, so that launches are split.
-  return give(value, attribute == DeviceAttribute::MaxGridX ? 65535 : 32);
+  static const std::map<DeviceAttribute, int> values{
+      {DeviceAttribute::MaxThreadsPerBlock, 1024},
+      {DeviceAttribute::MaxGridX, 65535},
+      {DeviceAttribute::MaxSharedMemoryPerBlock, 48 << 10},
+      {DeviceAttribute::WarpSize, 32},
+      {DeviceAttribute::ComputeCapabilityMajor, 8},
+      {DeviceAttribute::ComputeCapabilityMinor, 6},
+      {DeviceAttribute::MaxSharedMemoryPerBlockOptIn, 99 << 10}};
+  auto found = values.find(attribute);
+  return found == values.end() ? invalidValue : give(value, found->second);
 }
 Code cuDevicePrimaryCtxRetain(ContextHandle *context, DeviceHandle) {
   return give(context, &primary);
@@ -207,6 +216,10 @@ Code cuModuleGetFunction(FunctionHandle *function, ModuleHandle,
 }
 Code cuFuncGetAttribute(int *value, FunctionAttribute, FunctionHandle) {
   return give(value, 1024);
+}
+
+Code cuFuncSetAttribute(FunctionHandle, FunctionAttribute, int) {
+  return inContext(__func__, [] {});
 }
 
 Code cuMemAlloc_v2(Address *address, size_t size) {

@@ -1,0 +1,114 @@
+// Each kernel becomes a PTX module of its own, so that LLVM compiles them side
+// by side, and the driver compiles only those that run.
+
+#include "backends/lowering/LlvmIr.h"
+#include "backends/nvvm/Nvvm.h"
+#include "ir/core/FloatMode.h"
+#include "ir/core/Try.h"
+
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Support/ThreadPool.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace vyre;
+
+/// The driver compiles PTX for any later GPU, and nothing that vyre emits is
+/// newer than sm_80.
+static Result<std::unique_ptr<llvm::TargetMachine>>
+createMachine(const DeviceInfo &device) {
+  [[maybe_unused]] static const bool initialized = [] {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+    return true;
+  }();
+  llvm::Triple triple("nvptx64-nvidia-cuda");
+  std::string message;
+  const llvm::Target *target =
+      llvm::TargetRegistry::lookupTarget(triple, message);
+  if (!target)
+    return Error{ErrorCode::Internal, message};
+  // Each instruction then names its rounding, which forbids ptxas to fuse it.
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
+      triple, device.computeCapability < 80 ? "sm_70" : "sm_80", "+ptx70",
+      options, std::nullopt));
+}
+
+namespace {
+/// One kernel in LLVM. It shares nothing with another, or with MLIR.
+class Job {
+public:
+  /// Moves the first function of `kernels`, and the globals before it, here.
+  Status take(mlir::ModuleOp kernels, const DeviceInfo &device);
+  /// Any thread may call it, once.
+  Status finish(plan::PtxKernel &result);
+
+private:
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::TargetMachine> machine;
+  std::unique_ptr<llvm::Module> code;
+};
+} // namespace
+
+Status Job::take(mlir::ModuleOp kernels, const DeviceInfo &device) {
+  mlir::OwningOpRef own = mlir::ModuleOp::create(kernels.getLoc());
+  mlir::Block &body = *own->getBody();
+  do
+    kernels.getBody()->front().moveBefore(&body, body.end());
+  while (!mlir::isa<mlir::FunctionOpInterface>(body.back()));
+
+  VYRE_LET(created, createMachine(device));
+  machine = std::move(created);
+  VYRE_LET(translated, translateKernels(*own, *machine, context));
+  code = std::move(translated);
+  return {};
+}
+
+Status Job::finish(plan::PtxKernel &result) {
+  // LLVM folds some constants with the host's arithmetic.
+  DefaultFloatMode floatMode;
+  VYRE_TRY(optimizeKernels(*code, *machine, "default<O2>"));
+  llvm::SmallString<0> ptx;
+  {
+    llvm::raw_svector_ostream stream(ptx);
+    llvm::legacy::PassManager passes;
+    if (machine->addPassesToEmitFile(passes, stream, nullptr,
+                                     llvm::CodeGenFileType::AssemblyFile))
+      return Error{ErrorCode::Internal, "this build of LLVM cannot emit PTX"};
+    passes.run(*code);
+  }
+  result.text = ptx.str();
+  return {};
+}
+
+Status nvvm::emitPtx(mlir::ModuleOp module, const DeviceInfo &device,
+                     plan::Plan &plan) {
+  if (device.computeCapability < 70)
+    return Error{
+        ErrorCode::UnsupportedByBackend,
+        "backend 'nvvm' needs compute capability 7.0 or later, which " +
+            device.name + " lacks"};
+
+  std::vector<Status> outcomes(plan.kernels.size());
+  // It starts threads as they are needed, and joins them on any return.
+  llvm::DefaultThreadPool pool;
+  for (auto [kernel, outcome] : llvm::zip_equal(plan.kernels, outcomes)) {
+    auto job = std::make_shared<Job>();
+    VYRE_TRY(job->take(getLoweredKernels(module), device));
+    pool.async([job = std::move(job), &outcome = outcome,
+                &code = kernel.code.emplace<plan::PtxKernel>()]() mutable {
+      outcome = std::exchange(job, nullptr)->finish(code);
+    });
+  }
+  pool.wait();
+  for (const Status &outcome : outcomes)
+    VYRE_TRY(outcome);
+  return {};
+}
