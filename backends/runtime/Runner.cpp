@@ -52,7 +52,9 @@ Status Runner::bindBuffer(const Parameter &parameter, const Buffer &argument,
                        "of this one",
                    parameter.location,
                    {{"copy it with Backend::upload"}}};
-    handle = block->handle;
+    // Without addresses, a kernel can be given only the start of a block.
+    if (argument.getDeviceOffset() == 0 || memory->getAddress() != 0)
+      handle = block->handle + argument.getDeviceOffset();
   } else if (device.usesHostMemory()) {
     handle = reinterpret_cast<uintptr_t>(argument.getBytes().data());
   }
@@ -72,7 +74,14 @@ Status Runner::bindBuffer(const Parameter &parameter, const Buffer &argument,
   if (size == 0)
     return {};
   isUploading = true;
-  return stream->upload(slot.memory, 0, argument.getBytes());
+  if (!argument.getDeviceMemory())
+    return stream->upload(slot.memory, 0, argument.getBytes());
+  VYRE_LET(image, Buffer::allocate(DataType::U8, {static_cast<int64_t>(size)}));
+  VYRE_TRY(argument.getDeviceMemory()->read(argument.getDeviceOffset(),
+                                            image.getBytes()));
+  Status uploaded = stream->upload(slot.memory, 0, image.getBytes());
+  Status finished = finishUploads();
+  return uploaded ? finished : uploaded;
 }
 
 Status Runner::bind(std::span<const Buffer> given) {
@@ -117,7 +126,7 @@ void Runner::releaseTemporaries() {
 }
 
 Status Runner::downloadArgument(const Buffer &argument, const Memory &memory) {
-  if (argument.isDense())
+  if (argument.isDense() && !argument.getDeviceMemory())
     return stream->download(memory, 0, argument.getBytes());
 
   // The gaps are not this argument's: another one, or the caller, owns them.
@@ -165,7 +174,7 @@ Result<std::vector<Buffer>> Runner::collect(Results where) {
   for (size_t i = 0; i < arguments.size(); ++i)
     if (plan.signature.parameters[i].isWritten() &&
         slots[i].kind == SlotState::Kind::Staged &&
-        !arguments[i].getBytes().empty())
+        arguments[i].getByteSpan() != 0)
       VYRE_TRY(downloadArgument(arguments[i], slots[i].memory));
 
   std::vector<Buffer> results;

@@ -162,11 +162,8 @@ static Generation generate(const Options &options, const Config &config,
   for (int64_t step = 0; step < options.steps; ++step) {
     if (step > 0)
       made.decodeMs += feed(Ids(next), length + step - 1);
-    float *kept = reinterpret_cast<float *>(made.logits.getBytes().data());
-    must(must(Buffer::wrap(DataType::F32, {batch, config.vocabulary},
-                           kept + step * config.vocabulary,
-                           {options.steps * config.vocabulary, 1}))
-             .copyFrom(logits));
+    must(must(made.logits.slice(1, step, 1))
+             .copyFrom(must(logits.reshape({batch, 1, config.vocabulary}))));
     for (int64_t b = 0; b < batch; ++b)
       made.tokens[b].push_back(next[b]);
   }

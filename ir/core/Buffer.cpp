@@ -153,7 +153,7 @@ size_t Buffer::getOffset(int64_t position) const {
     offset += position % getShape()[axis] * getStrides()[axis];
     position /= getShape()[axis];
   }
-  return offset * getByteSize(type);
+  return deviceOffset + offset * getByteSize(type);
 }
 
 uint64_t Buffer::getBits(int64_t position) const {
@@ -213,6 +213,27 @@ Result<Buffer> Buffer::reshape(std::vector<int64_t> shape) const {
   view.readOnly = readOnly;
   view.data = data;
   view.memory = memory;
+  view.deviceOffset = deviceOffset;
+  return std::move(view);
+}
+
+Result<Buffer> Buffer::slice(unsigned axis, int64_t first, int64_t size) const {
+  if (axis >= rank || first < 0 || size < 0 || size > getShape()[axis] - first)
+    return Error{ErrorCode::InvalidArgument,
+                 format(*this) + " has no " + std::to_string(size) +
+                     " elements from " + std::to_string(first) +
+                     " on, along axis " + std::to_string(axis)};
+  std::vector<int64_t> shape = toList(getShape());
+  shape[axis] = size;
+  VYRE_LET(view, describe(type, std::move(shape), toList(getStrides()), owner));
+  size_t skipped =
+      view.count == 0 ? 0 : first * getStrides()[axis] * getByteSize(type);
+  view.readOnly = readOnly;
+  view.memory = memory;
+  if (memory)
+    view.deviceOffset = deviceOffset + skipped;
+  else
+    view.data = data + skipped;
   return std::move(view);
 }
 
@@ -221,7 +242,8 @@ static Result<Buffer> fetchImage(const Buffer &buffer) {
   VYRE_LET(image,
            Buffer::allocate(DataType::U8,
                             {static_cast<int64_t>(buffer.getByteSpan())}));
-  VYRE_TRY(buffer.getDeviceMemory()->read(0, image.getBytes()));
+  VYRE_TRY(buffer.getDeviceMemory()->read(buffer.getDeviceOffset(),
+                                          image.getBytes()));
   return Buffer::wrap(buffer.getType(), toList(buffer.getShape()),
                       image.getBytes().data(), toList(buffer.getStrides()),
                       std::make_shared<Buffer>(image));
@@ -240,9 +262,9 @@ Status Buffer::copyFrom(const Buffer &source) const {
 
   if (dense && source.dense && !(memory && source.memory)) {
     if (memory)
-      return memory->write(0, source.getBytes());
+      return memory->write(deviceOffset, source.getBytes());
     if (source.memory)
-      return source.memory->read(0, getBytes());
+      return source.memory->read(source.deviceOffset, getBytes());
     std::memmove(data, source.data, byteSpan);
     return {};
   }
@@ -253,7 +275,7 @@ Status Buffer::copyFrom(const Buffer &source) const {
   if (memory) {
     VYRE_LET(image, fetchImage(*this));
     VYRE_TRY(image.copyFrom(source));
-    return memory->write(0, image.getBytes());
+    return memory->write(deviceOffset, image.getBytes());
   }
   if (findOverlap(*this, source) != Overlap::No) {
     VYRE_LET(copy, source.clone());

@@ -90,20 +90,20 @@ static void appendTerms(const Buffer &buffer, std::vector<Term> &terms) {
 }
 
 /// 0 on a device without addresses, where distinct blocks share nothing.
-static uint64_t getAddress(const Buffer &buffer) {
+static uint64_t getBase(const Buffer &buffer) {
   if (const std::shared_ptr<DeviceMemory> &memory = buffer.getDeviceMemory())
     return memory->getAddress();
   return reinterpret_cast<uintptr_t>(buffer.getBytes().data());
 }
 
 Overlap vyre::findOverlap(const Buffer &a, const Buffer &b) {
-  uint64_t aFirst = getAddress(a);
-  uint64_t bFirst = getAddress(b);
+  uint64_t aFirst = getBase(a) + a.getDeviceOffset();
+  uint64_t bFirst = getBase(b) + b.getDeviceOffset();
   uint64_t bEnd = bFirst + b.getByteSpan();
   if (a.getByteSpan() == 0 || b.getByteSpan() == 0 || bEnd <= aFirst ||
       aFirst + a.getByteSpan() <= bFirst ||
       (a.getDeviceMemory() != b.getDeviceMemory() &&
-       (aFirst == 0 || bFirst == 0)))
+       (getBase(a) == 0 || getBase(b) == 0)))
     return Overlap::No;
 
   // Counting up from a's first byte and down from b's last keeps every stride

@@ -100,6 +100,19 @@ detail::Loop<1> range(IndexArg lower, IndexArg upper, IndexArg step) {
   return {Opcode::For, {lower.value, upper.value, step.value}, lower.site};
 }
 
+Expr<bool> detail::shortCircuit(Arg<bool> first, bool decisive,
+                                const std::function<dyn::Value()> &second) {
+  dyn::Builder &builder = getBuilder();
+  Site site = first.site;
+  dyn::Variable result = builder.declare(first.value, site);
+  builder.beginIf(first.value, site);
+  if (decisive)
+    builder.next({}, site);
+  builder.write(result, second(), site);
+  builder.end({}, site);
+  return Expr<bool>(builder.read(result, site), site);
+}
+
 void breakLoop(Site site) { getBuilder().breakLoop(site); }
 
 void continueLoop(Site site) { getBuilder().continueLoop(site); }

@@ -1,6 +1,9 @@
 #include "dialects/Literal.h"
+#include "ir/Structure.h"
 #include "ir/core/Try.h"
 #include "ir/dyn/State.h"
+
+#include "llvm/ADT/DenseSet.h"
 
 namespace vyre::dyn {
 
@@ -84,6 +87,8 @@ Value Builder::addParameter(Parameter parameter, Site site) {
   if (parameter.isBuffer)
     type.rank = parameter.shape.size();
   function.parameters.push_back(state->define(type, ExprKind::Parameter));
+  function.definitions[function.parameters.back().id].isWriteOnly =
+      parameter.isBuffer && parameter.access == BufferAccess::Write;
   for (const Dimension &dimension : parameter.shape)
     if (!dimension.name.empty() &&
         !llvm::is_contained(llvm::make_first_range(function.namedSizes),
@@ -177,6 +182,10 @@ Value Builder::apply(Opcode opcode, Values operands, Attributes attributes,
     return refuse("does not give the type that its attribute names");
 
   Value result = type ? state->define(*type) : Value();
+  if (auto &definitions = state->getFunction().definitions;
+      record->kind == NodeKind::View && !operands.empty())
+    definitions[result.id].isWriteOnly =
+        definitions[operands[0].id].isWriteOnly;
   state->getNodes().push_back({.opcode = opcode,
                                .operands = std::move(operands),
                                .results = type ? Values{result} : Values(),
@@ -221,16 +230,60 @@ Value Builder::getSize(Value buffer, unsigned axis, Site site) {
   return apply(Opcode::Dim, {buffer}, {.numbers = {axis}}, site);
 }
 
+static Function *findFunction(Module &module, const std::string &name) {
+  auto found = llvm::find_if(module.functions, [&](const Function &function) {
+    return function.signature.name == name;
+  });
+  return found == module.functions.end() ? nullptr : &*found;
+}
+
+/// Makes a `read_write` parameter `write` if its function never reads it.
+/// Returns whether it is `write` now.
+static bool narrowToWrite(Module &module, Function &function, size_t position,
+                          unsigned depth = 0) {
+  if (position >= function.signature.parameters.size())
+    return false;
+  BufferAccess &access = function.signature.parameters[position].access;
+  if (access != BufferAccess::ReadWrite || depth == maxNesting)
+    return access == BufferAccess::Write;
+
+  llvm::DenseSet<uint64_t> views{function.body.arguments[position].id};
+  auto reads = [&](const Node &node, size_t operand) {
+    const OpRecord &record = *findOpRecord(node.opcode);
+    if (record.kind == NodeKind::View) {
+      views.insert(node.results[0].id);
+      return false;
+    }
+    if (record.kind == NodeKind::Library)
+      return operand >= record.inputs.size() ||
+             record.inputs[operand].access != BufferAccess::Write;
+    if (node.opcode == Opcode::Call)
+      return !narrowToWrite(module, *findFunction(module, node.text), operand,
+                            depth + 1);
+    return node.opcode != Opcode::Store && node.opcode != Opcode::Dim;
+  };
+  bool isRead = false;
+  walk(function.body, [&](const Node &node) {
+    for (auto [operand, value] : llvm::enumerate(node.operands))
+      isRead = isRead || (views.contains(value.id) && reads(node, operand));
+  });
+  if (!isRead)
+    access = BufferAccess::Write;
+  return !isRead;
+}
+
 Values Builder::call(std::string callee, Values arguments, Site site) {
   if (!state->enter(site, arguments))
     return {};
-  auto found = llvm::find_if(state->module.functions, [&](const Function &f) {
-    return f.signature.name == callee;
-  });
-  if (found == state->module.functions.end()) {
+  Function *found = findFunction(state->module, callee);
+  if (!found) {
     state->fail("there is no finished function '" + callee + "' to call");
     return {};
   }
+  // Where that fails, the verifier says that the call reads an output.
+  for (auto [position, argument] : llvm::enumerate(arguments))
+    if (state->getFunction().definitions[argument.id].isWriteOnly)
+      narrowToWrite(state->module, *found, position);
   Values results;
   for (Value returned : found->body.nodes.back().operands)
     results.push_back(state->define(returned.type));

@@ -29,6 +29,8 @@ struct Definition {
   Type type;
   Location location;
   bool isVariable = false;
+  /// A `write` parameter, or a view of one.
+  bool isWriteOnly = false;
 };
 
 struct OpenFunction {

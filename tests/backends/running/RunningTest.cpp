@@ -92,6 +92,28 @@ TEST_CASE("programs chain on the device, and a failed check spoils nothing") {
   });
 }
 
+TEST_CASE("slices of a device's buffer are copied, and passed to programs") {
+  forEachBackend([](const Backend &backend) {
+    const Floats values{1, 2, 3, 4, 5, 6};
+    Buffer all = expectValue(backend.upload(values));
+    auto getPart = [&](int64_t first) {
+      return expectValue(all.slice(0, first, 2));
+    };
+    auto scale = compile(backend, "scale");
+    expectValue(scale->enqueue({10.0F, getPart(1), getPart(3)}));
+    expectValue(scale->enqueue({2.0F, getPart(4), getPart(0)}));
+    CHECK(expectValue(all.toVector<float>()) == Floats{60, 12, 3, 20, 30, 6});
+    expectError(scale->run({1.0F, getPart(1), getPart(2)}),
+                ErrorCode::AliasedArguments);
+
+    CHECK(expectValue(getPart(3).get<float>(1)) == 30);
+    Buffer column =
+        expectValue(expectValue(all.reshape({2, 3})).slice(1, 2, 1));
+    expectValue(column.copyFrom(expectValue(getPart(3).reshape({2, 1}))));
+    CHECK(expectValue(all.toVector<float>()) == Floats{60, 12, 20, 20, 30, 30});
+  });
+}
+
 TEST_CASE("a replayed step gives the reference's bytes at each position") {
   auto reference = compile(*open("reference"), "step");
   forEachBackend([&](const Backend &backend) {

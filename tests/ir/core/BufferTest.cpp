@@ -43,6 +43,28 @@ TEST_CASE("nothing writes const elements") {
   expectError(buffer.copyFrom(buffer), ErrorCode::InvalidArgument, "const");
   signature.parameters[0].access = BufferAccess::Read;
   expectValue(signature.check({&buffer, 1}));
+  CHECK(expectValue(buffer.slice(0, 1, 1)).isReadOnly());
+  CHECK(expectValue(Buffer::wrap(DataType::F32, {2}, values.data()))
+            .isReadOnly());
+}
+
+TEST_CASE("a slice shares elements, and must lie within its buffer") {
+  std::vector<int32_t> values{1, 2, 3, 4, 5, 6};
+  Buffer matrix = expectValue(Buffer(values).reshape({2, 3}));
+  CHECK(expectValue(matrix.slice(0, 1, 1)).isDense());
+  Buffer columns = expectValue(matrix.slice(1, 1, 2));
+  CHECK(expectValue(columns.toVector<int32_t>()) == std::vector{2, 3, 5, 6});
+  expectValue(columns.slice(0, 1, 1)).setBits(0, 50);
+  CHECK(values[4] == 50);
+  CHECK(expectValue(matrix.slice(1, 3, 0)).getElementCount() == 0);
+  expectError(matrix.slice(2, 0, 1), ErrorCode::InvalidArgument, "axis 2");
+  for (auto [first, size] : {std::pair<int64_t, int64_t>{-1, 1},
+                             {0, -1},
+                             {2, 2},
+                             {4, 0},
+                             {INT64_MAX, INT64_MAX}})
+    expectError(matrix.slice(1, first, size), ErrorCode::InvalidArgument,
+                "i32[2, 3] has no");
 }
 
 TEST_CASE("a copy between overlapping views reads before it writes") {

@@ -293,6 +293,44 @@ TEST_CASE("a launch visits each index below its count once") {
   }
 }
 
+TEST_CASE("a callable on the right of && or || runs only if it decides") {
+  auto program =
+      build("f", [](Expr<bool> x, Expr<bool> y, Array<int32_t, 1> runs) {
+        auto note = [&](int which) {
+          return [&, which] {
+            runs(which) += 1;
+            return y;
+          };
+        };
+        return std::tuple{x && note(0), x || note(1)};
+      });
+  for (bool x : {false, true})
+    for (bool y : {false, true}) {
+      std::vector<int32_t> runs(2);
+      std::vector<Buffer> results = run(program, {x, y, runs});
+      CHECK(expectValue(results[0].get<bool>()) == (x && y));
+      CHECK(expectValue(results[1].get<bool>()) == (x || y));
+      CHECK(runs == std::vector<int32_t>{x, !x});
+    }
+}
+
+TEST_CASE("an output may be passed to a function that never reads it") {
+  auto buildCalls = [](bool reads) {
+    return build("f", [&] {
+      auto put = define(getBuilder(), "put", [&](Array<float, 1> y) {
+        y.slice(1, 1)(0) = reads ? Float(y(0)) : Float(7);
+      });
+      auto forward =
+          define(getBuilder(), "forward", [&](Array<float, 1> y) { put(y); });
+      forward(output<float>("y", {4}).slice(2, 2));
+    });
+  };
+  std::vector<float> y(4);
+  run(buildCalls(false), {y});
+  CHECK(y == std::vector<float>{0, 0, 0, 7});
+  expectError(buildCalls(true), ErrorCode::InvalidProgram, "'y'");
+}
+
 TEST_CASE("bind gives the next kernel the first one's output") {
   std::vector<float> x{1, 2, 3}, y{10, 20, 30};
   run(build("f",

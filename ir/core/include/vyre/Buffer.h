@@ -67,6 +67,20 @@ public:
                              void *data, std::vector<int64_t> strides = {},
                              std::shared_ptr<void> owner = nullptr);
 
+  /// The same for const elements, which no program may write.
+  template <typename T>
+    requires std::is_const_v<T>
+  static Result<Buffer> wrap(DataType type, std::vector<int64_t> shape, T *data,
+                             std::vector<int64_t> strides = {},
+                             std::shared_ptr<void> owner = nullptr) {
+    Result<Buffer> buffer =
+        wrap(type, std::move(shape), const_cast<std::remove_const_t<T> *>(data),
+             std::move(strides), std::move(owner));
+    if (buffer)
+      buffer->readOnly = true;
+    return buffer;
+  }
+
   /// The same for a device's memory, from its start. The array must fit in it.
   static Result<Buffer> onDevice(DataType type, std::vector<int64_t> shape,
                                  std::shared_ptr<DeviceMemory> memory,
@@ -91,6 +105,8 @@ public:
   const std::shared_ptr<DeviceMemory> &getDeviceMemory() const {
     return memory;
   }
+  /// The bytes of that memory before the first element. Only a slice has any.
+  size_t getDeviceOffset() const { return deviceOffset; }
 
   /// The bits of the element at a row-major `position`, zero-extended. These
   /// check nothing, and on a device each is a copy whose failure goes unseen.
@@ -120,6 +136,10 @@ public:
 
   /// The same elements in another shape of as many. The buffer must be dense.
   Result<Buffer> reshape(std::vector<int64_t> shape) const;
+
+  /// The `size` elements from `first` on of one axis, without a copy. They must
+  /// exist. The result is strided if it skips elements between those it keeps.
+  Result<Buffer> slice(unsigned axis, int64_t first, int64_t size) const;
 
   /// Takes the elements of a buffer of the same type and shape. Either may be
   /// on a device, whose earlier work this waits for.
@@ -152,6 +172,7 @@ private:
   /// Keeps `extents` alive, and perhaps `data`.
   std::shared_ptr<void> owner;
   std::shared_ptr<DeviceMemory> memory;
+  size_t deviceOffset = 0;
 };
 
 } // namespace vyre

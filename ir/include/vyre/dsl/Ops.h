@@ -7,7 +7,7 @@
 //   matmul(a, b, c) subgroupAdd<32>(x)     atomicAdd(counts(key), 1)
 //
 // A number takes the type of the other operands. `&&`, `||` and `select`
-// evaluate every operand.
+// evaluate every operand, unless the right side of `&&` or `||` is a callable.
 
 #ifndef VYRE_DSL_OPS_H
 #define VYRE_DSL_OPS_H
@@ -25,6 +25,10 @@ auto pass(const Array<T, Rank> &array) {
                 "vyre: the op would write a const array");
   return array.getValue();
 }
+
+/// `first` if it is `decisive`, and otherwise what `second` adds and gives.
+Expr<bool> shortCircuit(Arg<bool> first, bool decisive,
+                        const std::function<dyn::Value()> &second);
 } // namespace detail
 
 #include <vyre/TypedOps.inc>
@@ -41,6 +45,19 @@ Expr<bool> operator||(X &&x, detail::Arg<bool> y) {
   return detail::apply<bool>(
       Opcode::Or, {detail::evaluate<bool>(std::forward<X>(x), y.site), y.value},
       y.site);
+}
+
+/// `i < n && [&] { return f(i); }` runs the callable's ops only if they decide.
+template <std::invocable Y>
+Expr<bool> operator&&(detail::Arg<bool> x, Y y) {
+  return detail::shortCircuit(
+      x, false, [&] { return detail::evaluate<bool>(y(), x.site); });
+}
+
+template <std::invocable Y>
+Expr<bool> operator||(detail::Arg<bool> x, Y y) {
+  return detail::shortCircuit(
+      x, true, [&] { return detail::evaluate<bool>(y(), x.site); });
 }
 
 // Comparing two types gives the usual message, and not an ambiguity.
