@@ -47,6 +47,8 @@ static Features getOfferedFeatures(const Instance &vk, VkPhysicalDevice device,
   };
   features.hasSizeControl = version >= VK_API_VERSION_1_3 ||
                             use(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
+  // A device that offers this must not be opened without it.
+  use("VK_KHR_portability_subset");
   use(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
   if (vk.understands(MatrixFeatures::since))
     use(MatrixFeatures::extension);
@@ -115,7 +117,8 @@ describeSubgroups(Adapter &adapter,
   adapter.maxSizeWithSubgroups = limit;
 }
 
-static void describeProperties(const Instance &vk, Adapter &adapter) {
+static void describeProperties(const Instance &vk, Adapter &adapter,
+                               uint32_t version) {
   VkPhysicalDeviceSubgroupSizeControlProperties sizes{
       .sType =
           VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
@@ -125,13 +128,20 @@ static void describeProperties(const Instance &vk, Adapter &adapter) {
   VkPhysicalDeviceVulkan11Properties v11{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES,
       .pNext = &v12};
+  VkPhysicalDeviceMaintenance4Properties buffers{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES,
+      .pNext = &v11,
+      .maxBufferSize = UINT64_MAX};
   VkPhysicalDeviceProperties2 core{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &v11};
+  if (version >= VK_API_VERSION_1_3)
+    core.pNext = &buffers;
   vk.vkGetPhysicalDeviceProperties2(adapter.handle, &core);
   const VkPhysicalDeviceLimits &limits = core.properties.limits;
 
   adapter.type = core.properties.deviceType;
   adapter.maxGroups = limits.maxComputeWorkGroupCount[0];
+  adapter.maxAllocations = limits.maxMemoryAllocationCount;
   DeviceInfo &info = adapter.info;
   info.name = core.properties.deviceName;
   info.driver = std::string(v12.driverName) + " " + v12.driverInfo;
@@ -139,9 +149,10 @@ static void describeProperties(const Instance &vk, Adapter &adapter) {
                                    limits.maxComputeWorkGroupSize[0]);
   info.maxWorkgroupBytes = limits.maxComputeSharedMemorySize;
   // Buffers are made of whole 32-bit words.
-  info.maxBufferBytes = std::min<uint64_t>(limits.maxStorageBufferRange,
-                                           v11.maxMemoryAllocationSize) /
-                        4 * 4;
+  info.maxBufferBytes =
+      std::min<uint64_t>({limits.maxStorageBufferRange,
+                          v11.maxMemoryAllocationSize, buffers.maxBufferSize}) /
+      4 * 4;
   info.maxKernelBuffers = std::min({limits.maxPerStageDescriptorStorageBuffers,
                                     limits.maxDescriptorSetStorageBuffers,
                                     limits.maxPerStageResources}) -
@@ -215,7 +226,7 @@ static Result<Adapter> describe(const Instance &vk, VkPhysicalDevice device) {
       getOfferedFeatures(vk, device, properties.apiVersion), lacking);
   if (!lacking.empty())
     return lacks(lacking);
-  describeProperties(vk, adapter);
+  describeProperties(vk, adapter, properties.apiVersion);
   describeAtomics(adapter);
   describeTensors(vk, adapter);
   return adapter;

@@ -42,6 +42,8 @@ struct Adapter {
   uint32_t queueFamily = 0;
   /// The most workgroups in one vkCmdDispatch.
   uint32_t maxGroups = 0;
+  /// The most `VkDeviceMemory` objects at once, which may be just 4,096.
+  uint32_t maxAllocations = 0;
   /// Whether a pipeline must ask for `info.subgroupSize` to be sure of it, and
   /// the largest workgroup that it may then have.
   bool subgroupSizeVaries = false;

@@ -63,6 +63,10 @@ Context::chooseMemoryType(const VkMemoryRequirements &needs,
       VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
       VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
   constexpr VkMemoryPropertyFlags cached = VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+  // These types need features that are not enabled.
+  constexpr VkMemoryPropertyFlags barred =
+      VK_MEMORY_PROPERTY_PROTECTED_BIT |
+      VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD;
   // Vulkan lists a type before those that add flags to it, so the first match
   // for the device is not host-visible unless all are.
   bool forHost = residence == Residence::Host;
@@ -71,7 +75,7 @@ Context::chooseMemoryType(const VkMemoryRequirements &needs,
     for (uint32_t i = 0; i < memories.memoryTypeCount; ++i) {
       const VkMemoryType &type = memories.memoryTypes[i];
       if ((needs.memoryTypeBits >> i & 1) &&
-          (type.propertyFlags & wanted) == wanted &&
+          (type.propertyFlags & (wanted | barred)) == wanted &&
           needs.size <= memories.memoryHeaps[type.heapIndex].size)
         return i;
     }
@@ -81,6 +85,10 @@ Context::chooseMemoryType(const VkMemoryRequirements &needs,
 
 Result<Allocation> Context::allocate(size_t size, Residence residence) const {
   std::string action = "allocate " + std::to_string(size) + " bytes";
+  // A driver need not check this limit.
+  decltype(Allocation::counted) counted(&allocationCount);
+  if (++allocationCount > adapter.maxAllocations)
+    return vk.check(VK_ERROR_TOO_MANY_OBJECTS, action).error();
   // vkCmdFillBuffer clears whole words.
   size = (size + 3) / 4 * 4;
   VYRE_LET(buffer, create(vk.vkCreateBuffer, vk.vkDestroyBuffer,
@@ -109,8 +117,8 @@ Result<Allocation> Context::allocate(size_t size, Residence residence) const {
     VYRE_TRY(vk.check(
         vk.vkMapMemory(handle, memory.get(), 0, VK_WHOLE_SIZE, 0, &mapped),
         action));
-  return Allocation{std::move(memory), std::move(buffer), size,
-                    static_cast<std::byte *>(mapped)};
+  return Allocation{std::move(counted), std::move(memory), std::move(buffer),
+                    size, static_cast<std::byte *>(mapped)};
 }
 
 VkResult Context::awaitFence(VkFence fence) const {
@@ -128,6 +136,14 @@ VkResult Context::awaitFence(VkFence fence) const {
   while (result == VK_TIMEOUT)
     result = vk.vkWaitForFences(handle, 1, &fence, VK_TRUE, UINT64_MAX);
   return result;
+}
+
+/// A lost device may signal fences for work that it never did, and need not say
+/// again that it is lost.
+Status Context::checkQueue(VkResult result) const {
+  if (result == VK_ERROR_DEVICE_LOST)
+    isLost = true;
+  return vk.check(isLost ? VK_ERROR_DEVICE_LOST : result, "run the kernels");
 }
 
 Status Context::submit(VkCommandBuffer commands, uint64_t &submission) const {
@@ -154,13 +170,13 @@ Status Context::submit(VkCommandBuffer commands, uint64_t &submission) const {
   }
   if (result == VK_SUCCESS)
     submitted = submission = fence.submission = next;
-  return vk.check(result, "run the kernels");
+  return checkQueue(result);
 }
 
 Status Context::await(uint64_t submission) const {
   uint64_t known = completed;
   if (submission <= known)
-    return {};
+    return checkQueue(VK_SUCCESS);
   Fence &fence = fences[submission % fences.size()];
   std::shared_lock lock(fence.mutex);
   // A fence passes to another submission only after it was signalled.
@@ -170,5 +186,5 @@ Status Context::await(uint64_t submission) const {
   while (result == VK_SUCCESS && known < submission &&
          !completed.compare_exchange_weak(known, submission)) {
   }
-  return vk.check(result, "run the kernels");
+  return checkQueue(result);
 }

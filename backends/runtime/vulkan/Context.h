@@ -23,8 +23,14 @@ struct Destroyer {
 template <typename Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Handle>>;
 
-/// A buffer with memory of its own.
+struct Uncounter {
+  void operator()(std::atomic<uint32_t> *count) const { --*count; }
+};
+
+/// A buffer with memory of its own. Its context must outlive it.
 struct Allocation {
+  /// Its place in the context's count of allocations.
+  std::unique_ptr<std::atomic<uint32_t>, Uncounter> counted;
   Owned<VkDeviceMemory> memory;
   Owned<VkBuffer> buffer;
   /// A multiple of 4.
@@ -35,7 +41,8 @@ struct Allocation {
 
 enum class Residence : uint8_t { Device, Host };
 
-/// A `VkDevice` and its one queue. Thread-safe.
+/// A `VkDevice` and its one queue. Thread-safe. Once the device is lost, every
+/// submission and wait fails.
 class Context {
 public:
   static Result<std::unique_ptr<Context>> open(unsigned ordinal);
@@ -82,6 +89,7 @@ private:
   std::optional<uint32_t> chooseMemoryType(const VkMemoryRequirements &needs,
                                            Residence residence) const;
   VkResult awaitFence(VkFence fence) const;
+  Status checkQueue(VkResult result) const;
 
   const Instance &vk;
   Adapter adapter;
@@ -103,6 +111,8 @@ private:
   /// No submission up to this one is in flight.
   mutable std::atomic<uint64_t> completed = 0;
   mutable std::atomic<uint64_t> generation = 0;
+  mutable std::atomic<uint32_t> allocationCount = 0;
+  mutable std::atomic<bool> isLost = false;
 };
 
 } // namespace vyre::vulkan

@@ -1,4 +1,10 @@
 vyre_add_unit_test(runtime LINK vyre-runtime ${CMAKE_DL_LIBS})
+# As for the sources whose headers it includes.
+set_source_files_properties(VulkanFailureTest.cpp PROPERTIES
+  COMPILE_OPTIONS -Wno-missing-field-initializers)
+if(VYRE_SANITIZE)
+  set_source_files_properties(CpuTest.cpp PROPERTIES COMPILE_DEFINITIONS VYRE_SANITIZED)
+endif()
 vyre_embed_text(test-runtime runtime-test/ptx.inc ${CMAKE_CURRENT_SOURCE_DIR}/kernels/kernels.ptx)
 
 # Each GLSL kernel becomes a list of words, with its entry named for its file.
