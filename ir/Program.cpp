@@ -13,6 +13,7 @@
 using namespace vyre;
 
 Result<Program> Program::parse(std::string_view bytes, std::string_view name) {
+  VYRE_TRY(checkFileSize(bytes.size(), maxFileBytes, name));
   return isVyb(bytes) ? decodeVyb(bytes, name) : parseText(bytes, name);
 }
 

@@ -8,6 +8,7 @@
 #include "dialects/analysis/Accesses.h"
 #include "dialects/verifier/OpNeeds.h"
 #include "ir/Module.h"
+#include "ir/core/File.h"
 #include "ir/core/Try.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -151,8 +152,7 @@ static Status parseLine(StringRef line, const Location &place,
 
 Result<std::vector<ShapeRule>> vyre::parseRules(std::string_view text,
                                                 std::string_view name) {
-  StringRef source = text;
-  source.consume_front("\xEF\xBB\xBF");
+  StringRef source = skipByteOrderMark(text);
   std::vector<ShapeRule> rules;
   Location place{std::string(name)};
   for (StringRef line : llvm::split(source, '\n')) {

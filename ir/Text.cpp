@@ -4,6 +4,7 @@
 #include "dialects/import/Import.h"
 #include "ir/Module.h"
 #include "ir/Screen.h"
+#include "ir/core/File.h"
 #include "ir/core/Try.h"
 
 #include "mlir/Parser/Parser.h"
@@ -94,8 +95,7 @@ static Result<Program> parseUpstream(llvm::StringRef source,
 }
 
 Result<Program> vyre::parseText(std::string_view text, std::string_view name) {
-  llvm::StringRef source = text;
-  source.consume_front("\xEF\xBB\xBF");
+  llvm::StringRef source = skipByteOrderMark(text);
   if (source.contains('\0') || source.starts_with("ML\xEFR"))
     return Error{ErrorCode::InvalidFile,
                  "this is not a vyre program: it is binary, or is text in an "

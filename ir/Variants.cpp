@@ -4,6 +4,7 @@
 #include "dialects/Diagnostics.h"
 #include "ir/Json.h"
 #include "ir/Module.h"
+#include "ir/core/Try.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -19,12 +20,10 @@ Result<VariantChoices> vyre::parseVariantChoices(std::string_view text,
                  {std::string(name)},
                  {{R"(write {"variants": {"FUNCTION": "VARIANT"}})"}}};
   };
-  llvm::Expected<json::Value> value = parseJson(text);
-  if (!value)
-    return refuse(value.takeError());
+  VYRE_LET(value, parseJsonValue(text, name));
   VariantChoices choices;
   json::Path::Root root;
-  json::ObjectMapper fields(*value, root);
+  json::ObjectMapper fields(value, root);
   if (!fields || !fields.map("variants", choices))
     return refuse(root.getError());
   return choices;

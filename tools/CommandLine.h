@@ -1,7 +1,8 @@
 #ifndef VYRE_TOOLS_COMMANDLINE_H
 #define VYRE_TOOLS_COMMANDLINE_H
 
-#include <vyre/Error.h>
+#include "ir/core/File.h"
+#include "tools/Main.h"
 
 #include <CLI/CLI.hpp>
 
@@ -11,23 +12,21 @@ namespace vyre {
 /// Prints any error with its code, and returns the exit status.
 inline int runTool(CLI::App &app, int argc, char **argv,
                    const std::function<Status()> &command) {
-  Status status;
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success &help) {
-    return app.exit(help);
-  } catch (const CLI::ParseError &error) {
-    status = Error{ErrorCode::InvalidArgument,
+  return runMain([&]() -> Status {
+    try {
+      app.parse(argc, argv);
+    } catch (const CLI::Success &request) {
+      std::ostringstream help;
+      app.exit(request, help);
+      return writeFileAtomically("-", help.str());
+    } catch (const CLI::ParseError &error) {
+      return Error{ErrorCode::InvalidArgument,
                    error.what(),
                    {},
                    {{app.get_name() + " --help lists the options"}}};
-  }
-  if (status)
-    status = command();
-  if (status)
-    return 0;
-  std::cerr << status.error().str() << '\n';
-  return getExitStatus(status.error().code);
+    }
+    return command();
+  });
 }
 
 } // namespace vyre

@@ -1,6 +1,7 @@
 #include "backends/placement/Profile.h"
 
 #include "ir/Json.h"
+#include "ir/core/Try.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -61,14 +62,12 @@ Result<Profile> Profile::parse(std::string_view text, std::string_view name) {
                  "cannot read the profile: " + reason,
                  {std::string(name)}};
   };
-  llvm::Expected<json::Value> value = parseJson(text);
-  if (!value)
-    return refuse(llvm::toString(value.takeError()));
+  VYRE_LET(value, parseJsonValue(text, name));
 
   Profile profile;
   json::Path::Root root("profile");
   json::Path path(root);
-  json::ObjectMapper fields(*value, path);
+  json::ObjectMapper fields(value, path);
   int64_t version = 0;
   if (!fields || !fields.map("vyre_profile", version))
     return refuse(llvm::toString(root.getError()));
@@ -79,7 +78,7 @@ Result<Profile> Profile::parse(std::string_view text, std::string_view name) {
   if (!fields.map("fingerprint", profile.fingerprint) ||
       !fields.mapOptional("variants", profile.variants))
     return refuse(llvm::toString(root.getError()));
-  const json::Array *workloads = value->getAsObject()->getArray("workloads");
+  const json::Array *workloads = value.getAsObject()->getArray("workloads");
   if (!workloads)
     return refuse("expected array at profile.workloads");
   json::Path list = path.field("workloads");

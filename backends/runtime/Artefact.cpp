@@ -6,6 +6,8 @@
 
 #include "backends/runtime/VerifyPlan.h"
 #include "ir/core/Envelope.h"
+#include "ir/core/File.h"
+#include "ir/core/Shape.h"
 #include "ir/core/Try.h"
 
 #include <algorithm>
@@ -197,8 +199,11 @@ private:
       std::vector<int64_t> shape;
       std::string data;
       (*this)(slot, type, shape, data);
+      Result<size_t> size = getDenseByteSize(type, shape);
+      if (!require(size && *size == data.size()))
+        return;
       Result<Buffer> contents = Buffer::allocate(type, std::move(shape));
-      if (!require(contents && contents->getByteSpan() == data.size()))
+      if (!require(static_cast<bool>(contents)))
         return;
       std::ranges::copy(std::as_bytes(std::span(data)),
                         contents->getBytes().begin());
@@ -227,6 +232,12 @@ Result<std::string> Artefact::encode() const {
   return artefactFile.seal({artefactVersion, writer.bytes});
 }
 
+/// Tables are sized by these counts. A register or a slot that is used takes a
+/// byte at least, and few are not used.
+static bool hasPlausibleCounts(const Plan &plan, size_t fileSize) {
+  return std::max(plan.registerCount, plan.slotCount) <= fileSize + (1 << 16);
+}
+
 Result<Artefact> Artefact::decode(std::string_view bytes,
                                   std::string_view name) {
   Location place{std::string(name)};
@@ -235,6 +246,7 @@ Result<Artefact> Artefact::decode(std::string_view bytes,
                  "this is not a vyre artefact",
                  place,
                  {{"make one with vyre-compile --emit artefact"}}};
+  VYRE_TRY(checkFileSize(bytes.size(), maxFileBytes, name));
   VYRE_LET(envelope, artefactFile.unseal(bytes, name));
   auto format = [](SpecVersion version) {
     return std::to_string(version.major) + "." + std::to_string(version.minor);
@@ -250,7 +262,10 @@ Result<Artefact> Artefact::decode(std::string_view bytes,
   Artefact artefact;
   Reader reader(envelope.body);
   reader(artefact);
-  if (!reader.succeeded() || envelope.version != artefactVersion)
+  if (!reader.succeeded() || envelope.version != artefactVersion ||
+      !std::ranges::all_of(artefact.plans, [&](const Plan &plan) {
+        return hasPlausibleCounts(plan, bytes.size());
+      }))
     return Error{ErrorCode::InvalidFile, "this artefact is malformed", place};
   for (const Plan &plan : artefact.plans)
     if (Status status = verify(plan); !status)

@@ -22,8 +22,9 @@ struct Artefact {
   /// Fails if a kernel is a `NativeKernel`, which is only an address.
   Result<std::string> encode() const;
 
-  /// Fails with `InvalidFile` or `NewerSpec`, located at `name`. The checksum
-  /// guards against accidents, not malice: an artefact holds code to be run.
+  /// Fails with `InvalidFile`, `NewerSpec` or `LimitExceeded`, located at
+  /// `name`. The checksum guards against accidents, not malice: an artefact
+  /// holds code to be run.
   static Result<Artefact> decode(std::string_view bytes, std::string_view name);
 };
 

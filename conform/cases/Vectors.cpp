@@ -108,7 +108,7 @@ Status conform::addVectors(Suite &suite, const SuiteOptions &options) {
   for (const std::string &path : paths) {
     VYRE_LET(text, readFile(path));
     size_t number = 0;
-    for (StringRef line : llvm::split(text, '\n'))
+    for (StringRef line : llvm::split(skipByteOrderMark(text), '\n'))
       VYRE_TRY(locate(readRow(line, expressions), path, ++number));
   }
   if (expressions.empty())

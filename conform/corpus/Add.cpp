@@ -2,6 +2,7 @@
 #include "conform/outputs/Outputs.h"
 #include "conform/reference/Reference.h"
 #include "ir/core/File.h"
+#include "ir/core/OutputFiles.h"
 #include "ir/core/Try.h"
 #include "ir/format/Vyb.h"
 
@@ -74,9 +75,17 @@ Status conform::addCorpusEntry(const std::string &folder,
                  failure ? failure.message()
                          : "this entry exists, and an entry never changes",
                  {root / name}};
-  for (const auto &[file, contents] : files)
-    VYRE_TRY(writeFileAtomically(root / name / file, contents));
   manifest += llvm::formatv("{0} {1}.{2} {3}\n", name, currentSpec.major,
                             currentSpec.minor, hashEntry(files));
-  return writeFileAtomically(root / manifestFile, manifest);
+  Status written = [&]() -> Status {
+    OutputFiles outputs;
+    for (const auto &[file, contents] : files)
+      VYRE_TRY(outputs.add(root / name / file, contents));
+    VYRE_TRY(outputs.add(root / manifestFile, manifest));
+    return outputs.commit();
+  }();
+  // An empty folder would keep the name from a second attempt.
+  if (!written)
+    std::filesystem::remove(root / name, failure);
+  return written;
 }

@@ -51,7 +51,7 @@ struct Certificate {
 Certificate makeCertificate(const Report &report, const RunOptions &options);
 
 std::string formatCertificate(const Certificate &certificate);
-/// Fails with `InvalidFile`, located at `name`.
+/// Fails with `InvalidFile` or `LimitExceeded`, located at `name`.
 Result<Certificate> parseCertificate(std::string_view text,
                                      const std::string &name);
 Result<Certificate> readCertificate(const std::string &path);

@@ -135,16 +135,11 @@ std::string formatCertificate(const Certificate &certificate) {
 
 Result<Certificate> parseCertificate(std::string_view text,
                                      const std::string &name) {
-  Result<Certificate> certificate = parseJson<Certificate>(text);
-  if (!certificate)
-    return Error{ErrorCode::InvalidFile,
-                 "not a certificate: " + certificate.error().message,
-                 {name}};
-  return certificate;
+  return parseJson<Certificate>(text, "certificate", name);
 }
 
 Result<Certificate> readCertificate(const std::string &path) {
-  VYRE_LET(text, readFile(path));
+  VYRE_LET(text, readFile(path, maxJsonBytes));
   return parseCertificate(text, path);
 }
 

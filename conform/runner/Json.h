@@ -1,10 +1,10 @@
 #ifndef VYRE_CONFORM_RUNNER_JSON_H
 #define VYRE_CONFORM_RUNNER_JSON_H
 
-#include <vyre/Error.h>
+#include "ir/Json.h"
+#include "ir/core/Try.h"
 
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 
 namespace vyre::conform {
 
@@ -20,26 +20,18 @@ inline std::string formatJson(const json::Value &value) {
   return llvm::formatv("{0}", value);
 }
 
-/// Reads a `T` by its `fromJSON`. Fails with `InvalidFile`.
+/// Reads a `T`, which errors call `noun`, by its `fromJSON`. Fails as
+/// `parseJsonValue` does.
 template <typename T>
-Result<T> parseJson(llvm::StringRef text) {
-  // The parser recurses without a limit.
-  constexpr int maxDepth = 64;
-  int depth = 0;
-  bool isQuoted = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    char c = text[i];
-    i += c == '\\';
-    isQuoted ^= c == '"';
-    if (!isQuoted)
-      depth += (c == '[' || c == '{') - (c == ']' || c == '}');
-    if (depth > maxDepth)
-      return Error{ErrorCode::InvalidFile, "the JSON is nested too deeply"};
-  }
-  llvm::Expected<T> value = json::parse<T>(text);
-  if (!value)
-    return Error{ErrorCode::InvalidFile, toString(value.takeError())};
-  return std::move(*value);
+Result<T> parseJson(std::string_view text, const char *noun = "message",
+                    std::string_view name = {}) {
+  VYRE_LET(value, parseJsonValue(text, name));
+  json::Path::Root root(noun);
+  if (T read; fromJSON(value, read, root))
+    return read;
+  return Error{ErrorCode::InvalidFile,
+               llvm::formatv("not a {0}: {1}", noun, toString(root.getError())),
+               {std::string(name)}};
 }
 
 } // namespace vyre::conform

@@ -1,4 +1,5 @@
-// Reading and writing files. Every failure is an `IoError` located at the path.
+// Reading and writing files. Every error is located at the path, and is an
+// `IoError` unless said otherwise.
 
 #ifndef VYRE_IR_CORE_FILE_H
 #define VYRE_IR_CORE_FILE_H
@@ -32,16 +33,27 @@ private:
   Stream stream;
 };
 
-/// The whole of a file. "-" is standard input.
-Result<std::string> readFile(const std::string &path);
+/// The most bytes in a file that is read whole, such as a program or an
+/// artefact. docs/limits.md states every limit.
+inline constexpr uint64_t maxFileBytes = 1 << 30;
 
-/// Replaces a file so that a failure or a crash leaves the old one. A symbolic
-/// link is followed, and permissions are kept. What cannot be replaced (a pipe,
-/// a device, or "-" for standard output) is written in place.
+/// Fails with `LimitExceeded` if `size` is above `limit`, a whole number of
+/// MiB.
+Status checkFileSize(uint64_t size, uint64_t limit, std::string_view name);
+
+/// The whole of a file. "-" is standard input. It reads no further than shows
+/// that the file is beyond `limit`, and may fail with `OutOfMemory`.
+Result<std::string> readFile(const std::string &path,
+                             uint64_t limit = maxFileBytes);
+
+/// The text, less the mark with which Windows starts UTF-8.
+std::string_view skipByteOrderMark(std::string_view text);
+
+/// Replaces one file, as `OutputFiles` does.
 Status writeFileAtomically(const std::string &path, std::string_view contents);
-/// The same, for contents that lie in several pieces.
-Status writeFileAtomically(const std::string &path,
-                           std::span<const std::string_view> pieces);
+
+/// The error of the system call that just failed to `action` a file.
+Error describeErrno(const char *action, const std::string &path);
 
 } // namespace vyre
 

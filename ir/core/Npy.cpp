@@ -2,6 +2,7 @@
 
 #include "ir/core/File.h"
 #include "ir/core/NpyHeader.h"
+#include "ir/core/OutputFiles.h"
 #include "ir/core/Shape.h"
 #include "ir/core/Try.h"
 
@@ -26,6 +27,8 @@ struct Source {
   std::function<Result<size_t>(std::span<std::byte>)> readSome;
   /// The bytes not yet read, or an upper bound on them.
   uint64_t remaining;
+  /// Whether later bytes are another reader's, which nothing may take or await.
+  bool isShared = false;
 
   Status require(uint64_t size, const char *part) const {
     if (size <= remaining)
@@ -57,6 +60,8 @@ static Result<NpyHeader> readHeader(Source &source) {
   std::string_view signature(start.data(), magic.size());
   if (signature != magic) {
     Error error{ErrorCode::InvalidFile, "this is not a .npy file"};
+    if (!started && source.remaining == 0)
+      error.message += ": it is empty";
     if (signature.starts_with("PK"))
       error.notes.push_back({"if it is a .npz archive, unzip it first"});
     return error;
@@ -74,13 +79,28 @@ static Result<NpyHeader> readHeader(Source &source) {
       std::span(reinterpret_cast<std::byte *>(&size), major == 1 ? 2 : 4),
       "header's length"));
   if (size > maxHeaderBytes)
-    return Error{ErrorCode::InvalidFile, "the .npy header has " +
-                                             std::to_string(size) +
-                                             " bytes, above the limit of " +
-                                             std::to_string(maxHeaderBytes)};
+    return Error{ErrorCode::LimitExceeded, "the .npy header has " +
+                                               std::to_string(size) +
+                                               " bytes, above the limit of " +
+                                               std::to_string(maxHeaderBytes)};
   std::string text(size, ' ');
   VYRE_TRY(source.read<char>(text, "header"));
   return NpyHeader::parse(text);
+}
+
+/// NumPy can save several arrays in a row, and loads the first. Any other bytes
+/// mean a damaged shape, or line ends that a transfer has changed.
+static Status checkEnd(Source &source) {
+  if (source.isShared)
+    return {};
+  std::array<char, magic.size()> next{};
+  VYRE_LET(count, source.readSome(std::as_writable_bytes(std::span(next))));
+  if (count == 0 || std::string_view(next.data(), count) == magic)
+    return {};
+  return Error{ErrorCode::InvalidFile,
+               "the file has more data than its header's shape holds",
+               {},
+               {{"it is damaged, or was transferred as text"}}};
 }
 
 static void swapBytes(const Buffer &buffer) {
@@ -106,10 +126,13 @@ static Result<Buffer> readArray(Source source) {
   VYRE_LET(header, readHeader(source));
   Result<size_t> size = getDenseByteSize(header.type, header.shape);
   if (!size)
-    return Error{ErrorCode::InvalidFile, size.error().message};
+    return Error{header.shape.size() > maxRank ? ErrorCode::LimitExceeded
+                                               : ErrorCode::InvalidFile,
+                 size.error().message};
   VYRE_TRY(source.require(*size, "data"));
   VYRE_LET(buffer, Buffer::allocate(header.type, header.shape));
   VYRE_TRY(source.read(buffer.getBytes(), "data"));
+  VYRE_TRY(checkEnd(source));
   if (header.isBigEndian)
     swapBytes(buffer);
   return header.isFortranOrder ? toRowMajor(buffer) : buffer;
@@ -131,7 +154,7 @@ Result<Buffer> vyre::readNpy(const std::string &path) {
   // cost nothing until data arrives for them.
   Result<Buffer> buffer =
       readArray({[&](std::span<std::byte> into) { return file.read(into); },
-                 file.getSize().value_or(UINT64_MAX)});
+                 file.getSize().value_or(UINT64_MAX), path == "-"});
   if (buffer)
     return buffer;
   Error error = buffer.error();
@@ -171,9 +194,15 @@ Result<std::string> vyre::encodeNpy(const Buffer &buffer) {
   return bytes;
 }
 
-Status vyre::writeNpy(const std::string &path, const Buffer &buffer) {
+Status OutputFiles::addNpy(const std::string &path, const Buffer &buffer) {
   VYRE_LET(dense, makeDense(buffer));
   std::string header = encodeHeader(dense);
   std::array<std::string_view, 2> pieces{header, getData(dense)};
-  return writeFileAtomically(path, pieces);
+  return add(path, pieces);
+}
+
+Status vyre::writeNpy(const std::string &path, const Buffer &buffer) {
+  OutputFiles files;
+  VYRE_TRY(files.addNpy(path, buffer));
+  return files.commit();
 }

@@ -19,6 +19,21 @@ static std::string getTypeCode(DataType type) {
   return kind + std::to_string(getByteSize(type));
 }
 
+/// NumPy writes only type codes, but the format allows what `numpy.dtype`
+/// takes. These are its letters and names whose size is the same on every
+/// system.
+static std::string_view resolveAlias(std::string_view name) {
+  static constexpr std::string_view aliases[][3] = {
+      {"b1", "?", "bool"},    {"i1", "b", "int8"},    {"u1", "B", "uint8"},
+      {"i2", "h", "int16"},   {"u2", "H", "uint16"},  {"i4", "i", "int32"},
+      {"u4", "I", "uint32"},  {"i8", "q", "int64"},   {"u8", "Q", "uint64"},
+      {"f2", "e", "float16"}, {"f4", "f", "float32"}, {"f8", "d", "float64"}};
+  for (const auto &[code, letter, word] : aliases)
+    if (name == letter || name == word)
+      return code;
+  return name;
+}
+
 static Error refuse(std::string message) {
   return {ErrorCode::InvalidFile, std::move(message)};
 }
@@ -89,7 +104,8 @@ Status Parser::parseType() {
   header.isBigEndian = code.starts_with('>');
   if (code.find_first_of("<>|=") == 0)
     code.remove_prefix(1);
-  if (code.starts_with('O'))
+  code = resolveAlias(code);
+  if (code.starts_with('O') || code == "object")
     return refuse("the array holds pickled Python objects, not numbers");
   for (DataType type : getDataTypes()) {
     if (code == getTypeCode(type)) {

@@ -3,7 +3,7 @@
 #include "backends/AheadOfTime.h"
 #include "backends/spirv/Spirv.h"
 #include "backends/spirv/Translate.h"
-#include "ir/core/File.h"
+#include "ir/core/OutputFiles.h"
 #include "ir/core/Try.h"
 #include "tools/vyre-compile/Header.h"
 
@@ -197,7 +197,9 @@ Status vyre::emit(EmitOptions options) {
   VYRE_LET(bytes, form.emit(program, options));
   VYRE_LET(header,
            options.header.empty() ? Text("") : emitHeader(program, options));
-  VYRE_TRY(writeFileAtomically(options.output, bytes));
-  return options.header.empty() ? Status()
-                                : writeFileAtomically(options.header, header);
+  OutputFiles files;
+  VYRE_TRY(files.add(options.output, bytes));
+  if (!options.header.empty())
+    VYRE_TRY(files.add(options.header, header));
+  return files.commit();
 }

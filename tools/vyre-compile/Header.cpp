@@ -171,6 +171,8 @@ std::string FunctionWriter::write(const Signature &signature,
 std::string vyre::writeHeader(std::span<const Signature> entries,
                               std::string_view stem) {
   Scope scope;
+  // The runtime has this one.
+  scope.declare("vyre_module_run");
   std::string guard =
       scope.declare("VYRE_ARTEFACT_" + llvm::StringRef(stem).upper() + "_H");
   std::string text =

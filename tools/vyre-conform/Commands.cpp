@@ -4,7 +4,7 @@
 #include "conform/runner/JUnit.h"
 #include "conform/runner/SupportMatrix.h"
 #include "dialects/Registry.h"
-#include "ir/core/File.h"
+#include "ir/core/OutputFiles.h"
 #include "ir/core/Try.h"
 #include "tools/vyre-conform/Console.h"
 
@@ -74,18 +74,19 @@ static Result<Report> runAloud(const Suite &suite, RunOptions options) {
 }
 
 Status conform::runCommand(const RunOptions &options, const RunFiles &files) {
+  for (const std::string &path : {files.certificate, files.junit})
+    if (!path.empty())
+      VYRE_TRY(checkWritable(path));
   VYRE_LET(suite, buildSuite(options.suite));
   VYRE_LET(report, runAloud(suite, options));
   Certificate certificate = makeCertificate(report, options);
   certificate.command = files.command;
-  Status certified = files.certificate.empty()
-                         ? Status()
-                         : writeFileAtomically(files.certificate,
-                                               formatCertificate(certificate));
+  OutputFiles outputs;
+  if (!files.certificate.empty())
+    VYRE_TRY(outputs.add(files.certificate, formatCertificate(certificate)));
   if (!files.junit.empty())
-    VYRE_TRY(
-        writeFileAtomically(files.junit, formatJUnit(report, options.backend)));
-  VYRE_TRY(certified);
+    VYRE_TRY(outputs.add(files.junit, formatJUnit(report, options.backend)));
+  VYRE_TRY(outputs.commit());
   if (!report.hasPassed())
     return makeFinding("backend '" + options.backend + "' does not conform");
   return {};

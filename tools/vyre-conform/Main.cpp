@@ -170,6 +170,18 @@ static void addFuzzOptions(CLI::App &command, RunOptions &workers,
       ->default_str(std::to_string(options.shrinkTime.count()));
 }
 
+/// LLVM would end the process on a failure that nobody asked about.
+static Status finishPrinting() {
+  llvm::outs().flush();
+  std::error_code failure = llvm::outs().error();
+  llvm::outs().clear_error();
+  if (!failure)
+    return {};
+  return Error{ErrorCode::IoError,
+               "cannot write the file: " + failure.message(),
+               {"<stdout>"}};
+}
+
 int main(int argc, char **argv) {
   CLI::App app("Holds a backend to the vyre specification.", "vyre-conform");
   app.require_subcommand(1);
@@ -248,7 +260,7 @@ int main(int argc, char **argv) {
     for (const std::string &plugin : options.plugins)
       VYRE_TRY(loadPlugin(plugin));
     Status status = action();
-    llvm::outs().flush();
-    return status;
+    Status printed = finishPrinting();
+    return status ? printed : status;
   });
 }

@@ -1,10 +1,16 @@
 // Runs passes on a program, as mlir-opt does.
 
+#include "tools/Main.h"
 #include "backends/BackendKind.h"
 #include "dialects/import/Import.h"
+#include "ir/Screen.h"
+#include "ir/core/File.h"
+#include "ir/core/Try.h"
 
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 static mlir::LogicalResult importIfUpstream(mlir::ModuleOp module) {
   return vyre::isUpstream(module) ? vyre::importModule(module)
@@ -39,7 +45,37 @@ static void registerBackend(const vyre::BackendKind &kind,
                                    });
 }
 
+/// Text is held to the limits of upstream MLIR, whose syntax includes vyre's.
+static vyre::Result<std::unique_ptr<llvm::MemoryBuffer>>
+readInput(const std::string &path) {
+  VYRE_LET(bytes, vyre::readFile(path));
+  std::string name = path == "-" ? "<stdin>" : path;
+  std::string_view contents = vyre::skipByteOrderMark(bytes);
+  if (!contents.starts_with("ML\xEFR"))
+    VYRE_TRY(vyre::screenText(contents, name, vyre::TextKind::Upstream));
+  return llvm::MemoryBuffer::getMemBufferCopy(contents, name);
+}
+
+/// Does the files' part itself: MLIR's would overflow the stack on deep text,
+/// and delete the old output when a pass fails.
+static vyre::Result<bool> optimise(const std::string &input,
+                                   const std::string &output,
+                                   mlir::DialectRegistry &registry) {
+  auto config = mlir::MlirOptMainConfig::createFromCLOptions();
+  bool onlyLists = config.shouldShowDialects() || config.shouldListPasses();
+  VYRE_LET(buffer, readInput(onlyLists ? "/dev/null" : input));
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  bool isDone =
+      succeeded(MlirOptMain(stream, std::move(buffer), registry, config));
+  // The parts of a split file that did succeed are still worth printing.
+  if (isDone || output == "-")
+    VYRE_TRY(vyre::writeFileAtomically(output, text));
+  return isDone;
+}
+
 int main(int argc, char **argv) {
+  llvm::InitLLVM process(argc, argv);
   mlir::DialectRegistry registry;
   vyre::addUpstreamDialects(registry);
   mlir::registerPass([] {
@@ -48,6 +84,13 @@ int main(int argc, char **argv) {
   });
   for (const vyre::BackendKind *kind : vyre::getBackendKinds())
     registerBackend(*kind, registry);
-  return mlir::asMainReturnCode(
-      mlir::MlirOptMain(argc, argv, "vyre optimiser\n", registry));
+  auto [input, output] = mlir::registerAndParseCLIOptions(
+      argc, argv, "vyre optimiser\n", registry);
+  bool isDone = false;
+  vyre::runMain([&]() -> vyre::Status {
+    VYRE_LET(outcome, optimise(input, output, registry));
+    isDone = outcome;
+    return {};
+  });
+  return isDone ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,5 +1,6 @@
 #include "tools/vyre-run/Compile.h"
 
+#include "ir/Json.h"
 #include "ir/core/File.h"
 #include "ir/core/Try.h"
 #include "tools/timing/Timing.h"
@@ -12,11 +13,11 @@ using namespace vyre::run;
 
 static Status readProfiles(const Options &options, Placer &placer) {
   for (const std::string &path : options.profiles) {
-    VYRE_LET(json, readFile(path));
+    VYRE_LET(json, readFile(path, maxJsonBytes));
     Status added = placer.addProfile(json, path);
     if (added)
       continue;
-    if (added.error().code == ErrorCode::InvalidFile)
+    if (added.error().code != ErrorCode::InvalidArgument)
       return added;
     // A stale profile can cost only time, so the run goes on without it.
     std::string text = added.error().str();
@@ -29,7 +30,7 @@ static Status addToProfile(const std::string &path, Placer &placer,
                            std::span<const Buffer> arguments) {
   if (std::error_code ignored;
       std::filesystem::is_regular_file(path, ignored)) {
-    VYRE_LET(json, readFile(path));
+    VYRE_LET(json, readFile(path, maxJsonBytes));
     if (Status added = placer.addProfile(json, path); !added) {
       Error error = added.error();
       error.notes.push_back({"delete it, or measure into another file"});

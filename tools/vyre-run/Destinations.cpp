@@ -1,9 +1,8 @@
 #include "tools/vyre-run/Destinations.h"
 
+#include "ir/core/OutputFiles.h"
 #include "ir/core/Try.h"
 #include "tools/vyre-run/Arguments.h"
-
-#include "llvm/Support/FileSystem.h"
 
 #include <filesystem>
 #include <set>
@@ -33,24 +32,6 @@ static Result<Save> parseSave(llvm::StringRef text,
                              signature.parameters.size(),
                              signature.results.size()),
                signature.location};
-}
-
-/// Why a file cannot be written, as far as that shows without writing it.
-static std::error_code findObstacle(const fs::path &path) {
-  auto tryAccess = [](const fs::path &each) {
-    return llvm::sys::fs::access(each.string(),
-                                 llvm::sys::fs::AccessMode::Write);
-  };
-  std::error_code error;
-  fs::file_status status = fs::status(path, error);
-  if (fs::is_directory(status))
-    return std::make_error_code(std::errc::is_a_directory);
-  if (error && error != std::errc::no_such_file_or_directory)
-    return error;
-  if (!error && (tryAccess(path) || !fs::is_regular_file(status)))
-    return tryAccess(path);
-  // A regular file is replaced by renaming a new one in its folder.
-  return tryAccess(path.parent_path());
 }
 
 Result<Destinations> run::findDestinations(const Options &options,
@@ -91,10 +72,7 @@ Result<Destinations> run::findDestinations(const Options &options,
       return Error{ErrorCode::InvalidArgument,
                    "an output would replace the program; name another file",
                    {path}};
-    if (std::error_code obstacle = findObstacle(resolved))
-      return Error{ErrorCode::IoError,
-                   "cannot write the file: " + obstacle.message(),
-                   {path}};
+    VYRE_TRY(checkWritable(path));
   }
   return destinations;
 }

@@ -1,16 +1,12 @@
 // vyre-run: runs a program on one backend.
 
+#include "tools/Main.h"
+#include "ir/core/Try.h"
 #include "tools/vyre-run/Run.h"
 
-#include <iostream>
-
 int main(int argc, char **argv) {
-  vyre::Result<vyre::run::Options> options =
-      vyre::run::parseOptions(argc, argv);
-  vyre::Status status =
-      options ? vyre::run::runCommand(*options) : options.error();
-  if (status)
-    return 0;
-  std::cerr << status.error().str() << '\n';
-  return vyre::getExitStatus(status.error().code);
+  return vyre::runMain([&]() -> vyre::Status {
+    VYRE_LET(options, vyre::run::parseOptions(argc, argv));
+    return vyre::run::runCommand(options);
+  });
 }

@@ -27,6 +27,20 @@ static void addCount(CLI::App &app, const std::string &name, T &count,
       ->type_name("N");
 }
 
+static void addTimeout(CLI::App &app, std::optional<double> &timeout) {
+  auto parse = [&timeout](const std::string &text) {
+    double seconds = 0;
+    if (llvm::StringRef(text).getAsDouble(seconds) ||
+        !(seconds > 0 && seconds <= 1e9))
+      throw CLI::ValidationError(
+          "--timeout takes seconds, above 0 and up to 1e9, not '" + text + "'");
+    timeout = seconds;
+  };
+  app.add_option_function<std::string>("--timeout", parse,
+                                       "Stop if all is not done by then")
+      ->type_name("SECONDS");
+}
+
 static void addPermissions(CLI::App &app, std::vector<Permission> &granted) {
   std::string choices =
       llvm::join(llvm::map_range(getPermissions(),
@@ -128,6 +142,7 @@ Result<Options> run::parseOptions(int argc, char **argv) {
   addCount(app, "--seed", options.seed, "The seed of random: arguments");
   addCount(app, "--step-limit", options.device.stepLimit,
            "The most steps that the reference may take", uint64_t{1});
+  addTimeout(app, options.timeoutSeconds);
 
   try {
     app.parse(argc, argv);

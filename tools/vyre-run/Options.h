@@ -27,6 +27,7 @@ struct Options {
   bool explain = false;
   bool requireLifted = false;
   std::optional<std::string> report;
+  std::optional<double> timeoutSeconds;
 };
 
 /// Fails with `InvalidArgument`.

@@ -1,14 +1,15 @@
 #include "tools/vyre-run/Run.h"
 
 #include "ir/core/File.h"
+#include "ir/core/OutputFiles.h"
 #include "ir/core/Try.h"
 #include "tools/timing/Timing.h"
 #include "tools/vyre-run/Arguments.h"
 #include "tools/vyre-run/Compile.h"
+#include "tools/vyre-run/Deadline.h"
 #include "tools/vyre-run/Destinations.h"
 #include "tools/vyre-run/Report.h"
 
-#include <vyre/Npy.h>
 #include <vyre/Plugin.h>
 
 #include <iostream>
@@ -78,15 +79,19 @@ static Status print(const Destinations &destinations, const std::string &text) {
   return {};
 }
 
-static Status writeReport(const Options &options, const Report &report) {
-  return options.report
-             ? writeFileAtomically(*options.report, formatAsJson(report))
-             : Status();
+/// Adds the report to the other files, and replaces them all.
+static Status commit(OutputFiles &files, const Options &options,
+                     const Report &report, Deadline &deadline) {
+  if (options.report)
+    VYRE_TRY(files.add(*options.report, formatAsJson(report)));
+  deadline.lift();
+  return files.commit();
 }
 
 Status run::runCommand(const Options &options) {
   if (options.help)
     return writeFileAtomically("-", *options.help);
+  Deadline deadline(options.timeoutSeconds);
   for (const std::string &plugin : options.plugins)
     VYRE_TRY(loadPlugin(plugin));
   VYRE_LET(loaded, Program::load(options.program));
@@ -141,8 +146,9 @@ Status run::runCommand(const Options &options) {
     return agreement ? first.error() : agreement.error();
   report.outputs = first->outputs;
   report.dispatches = first->invocation->getDispatchCount();
+  OutputFiles files;
   if (!agreement) {
-    VYRE_TRY(writeReport(options, report));
+    VYRE_TRY(commit(files, options, report, deadline));
     return agreement;
   }
 
@@ -158,9 +164,9 @@ Status run::runCommand(const Options &options) {
     report.medianMilliseconds = *median;
   }
   if (!options.trace.empty())
-    VYRE_TRY(writeFileAtomically(options.trace, compiled.placed->getTrace()));
+    VYRE_TRY(files.add(options.trace, compiled.placed->getTrace()));
   for (const Save &save : destinations.saves)
-    VYRE_TRY(writeNpy(save.path, first->values[save.position]));
-  VYRE_TRY(writeReport(options, report));
+    VYRE_TRY(files.addNpy(save.path, first->values[save.position]));
+  VYRE_TRY(commit(files, options, report, deadline));
   return print(destinations, formatForPeople(report));
 }

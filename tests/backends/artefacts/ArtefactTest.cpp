@@ -115,6 +115,16 @@ TEST_CASE("a wrong body under a right checksum is refused or read, safely") {
               ErrorCode::InvalidFile);
 }
 
+TEST_CASE("a small artefact cannot ask for large tables") {
+  for (uint32_t Plan::*count : {&Plan::registerCount, &Plan::slotCount}) {
+    Plan plan = makePlan();
+    plan.*count = UINT32_MAX;
+    expectError(
+        Artefact::decode(expectValue(Artefact{"", {plan}}.encode()), "f"),
+        ErrorCode::InvalidFile, "malformed");
+  }
+}
+
 static Status toStatus(vyre_error *error) {
   if (!error)
     return {};

@@ -169,7 +169,8 @@ TEST_CASE("a damaged profile is refused, and the fault is named") {
   refuse("3.000", "-3", "a time is negative");
   refuse("3.000", "1e999", "too large");
   refuse("3.000", "\"3\"", "profile.workloads[0].whole.cpu");
-  refuse("[[100]]", std::string(1'000'000, '['), "nests too deeply");
+  expectError(Profile::parse(std::string(1'000'000, '['), "p.json"),
+              ErrorCode::LimitExceeded, "nests more than 64");
   for (size_t size = 0; size + 1 < good.size(); ++size)
     REQUIRE_FALSE(Profile::parse(good.substr(0, size), "p.json"));
 }

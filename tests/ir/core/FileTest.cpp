@@ -1,5 +1,6 @@
 #include "ir/core/File.h"
 
+#include "ir/core/OutputFiles.h"
 #include "tests/ir/core/Expect.h"
 #include "tests/ir/core/Scratch.h"
 
@@ -46,6 +47,38 @@ TEST_CASE("a write that runs out of room leaves the old file and no litter") {
   CHECK(scratch.countFiles() == 1);
 }
 
+TEST_CASE("several files are replaced at the commit, or not at all") {
+  Scratch scratch;
+  std::string first = scratch.getPath("first");
+  std::string second = scratch.getPath("second");
+  expectValue(writeFileAtomically(first, "old"));
+  bool commits = false;
+  SUBCASE("abandoned") {}
+  SUBCASE("committed") { commits = true; }
+  {
+    OutputFiles files;
+    expectValue(files.add(first, "new"));
+    expectValue(files.add(second, "new"));
+    CHECK(expectValue(readFile(first)) == "old");
+    CHECK(!fs::exists(second));
+    if (commits)
+      expectValue(files.commit());
+  }
+  CHECK(expectValue(readFile(first)) == (commits ? "new" : "old"));
+  CHECK(scratch.countFiles() == (commits ? 2 : 1));
+}
+
+TEST_CASE("a file or a stream is read up to the limit and no further") {
+  constexpr size_t limit = 1 << 20;
+  Scratch scratch;
+  std::string path = scratch.getPath("file");
+  expectValue(writeFileAtomically(path, std::string(limit, 'x')));
+  CHECK(expectValue(readFile(path, limit)).size() == limit);
+  fs::resize_file(path, limit + 1);
+  expectError(readFile(path, limit), ErrorCode::LimitExceeded, "1 MiB");
+  expectError(readFile("/dev/zero", limit), ErrorCode::LimitExceeded, "1 MiB");
+}
+
 TEST_CASE("a pipe is written in place and read to its end") {
   Scratch scratch;
   std::string path = scratch.getPath("pipe");
@@ -72,6 +105,7 @@ TEST_CASE("a missing file and a folder are errors at their path") {
   for (const char *name : {"no/such", "."}) {
     std::string path = scratch.getPath(name);
     expectError(readFile(path), ErrorCode::IoError, path);
+    expectError(checkWritable(path), ErrorCode::IoError, path);
     expectError(writeFileAtomically(path, "x"), ErrorCode::IoError, path);
   }
 }

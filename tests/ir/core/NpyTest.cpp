@@ -79,14 +79,10 @@ TEST_CASE("every version, byte order, axis order and dialect is read") {
 }
 
 TEST_CASE("a broken file is refused with the reason") {
-  std::string highRank = "(";
-  for (unsigned axis = 0; axis <= maxRank; ++axis)
-    highRank += "1,";
   const std::pair<std::string, const char *> cases[] = {
-      {"", "not a .npy file"},
+      {"", "not a .npy file: it is empty"},
       {"PK\3\4 an archive", ".npz"},
       {makeFile("{}", "", 4), "version is 4.0"},
-      {"\x93NUMPY\2\0\xFF\xFF\xFF\xFF"s, "above the limit"},
       {makeFile("{'shape': ()}", ""), "the key 'descr'"},
       {makeFile("{'size\1': 1}", ""), "unknown key 'size?'"},
       {makeFile(makeHeader("'|O'", "(1,)"), ""), "pickled"},
@@ -97,10 +93,36 @@ TEST_CASE("a broken file is refused with the reason") {
       {makeFile(makeHeader("'<f4'", "(99999999999999999999,)"), ""), "a size"},
       {makeFile(makeHeader("'<f4'", "(4294967296, 4294967296)"), ""), "larger"},
       {makeFile(makeHeader("'<f4'", "(1000000000000000,)"), "x"), "truncated"},
-      {makeFile(makeHeader("'<f4'", highRank + ")"), "1234"), "rank 33"},
+      {makeFile(makeHeader("'|u1'", "(2,)"), "\r\n\1"), "more data"},
   };
   for (const auto &[file, reason] : cases)
     expectError(decodeNpy(file), ErrorCode::InvalidFile, reason);
+}
+
+TEST_CASE("a rank or a header beyond the limit is refused as such") {
+  std::string shape = "(";
+  for (unsigned axis = 0; axis < maxRank; ++axis)
+    shape += "1,";
+  expectValue(decodeNpy(makeFile(makeHeader("'u1'", shape + ")"), "x")));
+  expectError(decodeNpy(makeFile(makeHeader("'u1'", shape + "1)"), "x")),
+              ErrorCode::LimitExceeded, "rank 33");
+  expectError(decodeNpy("\x93NUMPY\2\0\xFF\xFF\xFF\xFF"s),
+              ErrorCode::LimitExceeded, "above the limit");
+}
+
+TEST_CASE("a type may be NumPy's letter or name for it") {
+  for (auto [name, type] : {std::pair{"'?'", DataType::Bool},
+                            {"'b'", DataType::I8},
+                            {"'<Q'", DataType::U64},
+                            {"'float32'", DataType::F32}})
+    CHECK(expectValue(decodeNpy(makeFile(makeHeader(name, "(0,)"), "")))
+              .getType() == type);
+}
+
+TEST_CASE("of several arrays in a row, the first is read") {
+  std::string header = makeHeader("'|u1'", "()");
+  CHECK(getBits(expectValue(decodeNpy(makeFile(header, "\1") +
+                                      makeFile(header, "\2")))) == Bits{1});
 }
 
 TEST_CASE("a file cut anywhere is refused at its path") {

@@ -296,7 +296,8 @@ TEST_CASE("choices are read from JSON, whatever else it holds") {
   CHECK(expectValue(parseVariantChoices(R"({"a": 1, "variants": {"f": "v"}})",
                                         "j")) == VariantChoices{{"f", "v"}});
   for (const std::string &text :
-       Strings{"", "[]", R"({"f": "v"})", R"({"variants": {"f": 1}})",
-               std::string(100'000, '[')})
+       Strings{"", "[]", R"({"f": "v"})", R"({"variants": {"f": 1}})"})
     expectError(parseVariantChoices(text, "j"), ErrorCode::InvalidFile, "j: ");
+  expectError(parseVariantChoices(std::string(100'000, '['), "j"),
+              ErrorCode::LimitExceeded, "j:1: ");
 }

@@ -12,7 +12,8 @@ namespace vyre {
 
 /// Reads versions 1 to 3, in either byte order and in C or Fortran order, into
 /// a new dense buffer. "-" is standard input. A file that is damaged, or holds
-/// a type that vyre lacks, is an `InvalidFile`.
+/// a type that vyre lacks, is an `InvalidFile`; one of too high a rank is a
+/// `LimitExceeded`.
 Result<Buffer> readNpy(const std::string &path);
 
 /// Writes version 1, little-endian and in C order. On failure an earlier file
