@@ -420,12 +420,19 @@ bool Dependences::mayConflict(const Access &first, const Access &second,
   if (exactTestsLeft != 0) {
     --exactTestsLeft;
     size_t assumed = assumptions.size();
-    IntegerSystem system(*this, first.site, second.site);
-    for (const auto &[a, b] : wide)
-      system.addEquality(a, b);
-    if (system.isEmpty(counter, trips))
+    auto isEmpty = [&](bool mayAssume) {
+      IntegerSystem system(*this, first.site, second.site, mayAssume);
+      for (const auto &[a, b] : wide)
+        system.addEquality(a, b);
+      return system.isEmpty(counter, trips);
+    };
+    bool areApart = isEmpty(/*mayAssume=*/true);
+    // An assumption costs a second copy of the nest, so the proof must need it.
+    if (!areApart ||
+        (assumptions.size() != assumed && isEmpty(/*mayAssume=*/false)))
+      assumptions.truncate(assumed);
+    if (areApart)
       return false;
-    assumptions.truncate(assumed);
   }
   return !anyAxis([&](const Polynomial &a, const Polynomial &b) {
     return isSeparated(query, a, b);

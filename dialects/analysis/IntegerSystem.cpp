@@ -16,17 +16,27 @@ static constexpr size_t maxIntegerVariableCount = 10;
 static constexpr unsigned maxGuardDepth = 6;
 
 IntegerSystem::IntegerSystem(Dependences &context, Operation *first,
-                             Operation *second)
-    : context(context) {
+                             Operation *second, bool mayAssume)
+    : context(context), mayAssume(mayAssume) {
   addContext(first, 0);
   if (second)
     addContext(second, 1);
 }
 
+static bool isAtom(const Polynomial &value) {
+  const Polynomial::Terms &terms = value.getTerms();
+  return terms.size() == 1 && terms.begin()->first.size() == 1 &&
+         terms.begin()->second == 1;
+}
+
 bool IntegerSystem::admit(const Polynomial &value) {
-  if (llvm::is_contained(admitted, value))
+  // An atom is its own value, however large.
+  if (isAtom(value) || llvm::is_contained(admitted, value))
     return true;
-  if (!context.assume(IsSmall{value, smallBits}))
+  IsSmall small{value, smallBits};
+  if (mayAssume
+          ? !context.assume(small)
+          : judge(small, context.algebra, context.scope) != Verdict::Proved)
     return false;
   admitted.push_back(value);
   return true;
@@ -55,8 +65,6 @@ IntegerSystem::Row IntegerSystem::getRow(const Polynomial &first,
 }
 
 void IntegerSystem::addNonNegative(const Polynomial &value, unsigned side) {
-  if (!admit(value))
-    return;
   Row row = side ? getRow(0, value * -1) : getRow(value, 0);
   inequalities.push_back(std::move(row));
 }

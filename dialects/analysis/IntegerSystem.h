@@ -13,9 +13,10 @@ namespace vyre {
 /// assumption that it is small. One that cannot be assumed is left out.
 class IntegerSystem {
 public:
-  /// Starts from the bounds and the guards around both ops.
+  /// Starts from the bounds and the guards around both ops. Unless `mayAssume`,
+  /// whatever would need a test at run time is left out too.
   IntegerSystem(Dependences &context, mlir::Operation *first,
-                mlir::Operation *second);
+                mlir::Operation *second, bool mayAssume = true);
 
   /// Equates an index of the first op with one of the second. `i * n + j` gives
   /// one equation for `i` and one for `j`, if `j` provably stays within `n`.
@@ -33,6 +34,7 @@ private:
   void addContext(mlir::Operation *op, unsigned side);
   void addGuard(mlir::Value condition, bool holds, unsigned side,
                 unsigned depth);
+  /// The value is computed, without wrapping, from admitted ones.
   void addNonNegative(const Polynomial &value, unsigned side);
   void describe(Atom atom, unsigned side);
   void delinearize(const Polynomial &first, const Polynomial &second);
@@ -42,6 +44,7 @@ private:
   bool isEmptyWith(const Row &inequality);
 
   Dependences &context;
+  bool mayAssume;
   std::map<std::pair<Monomial, unsigned>, unsigned> variables;
   llvm::SmallVector<Row> inequalities;
   llvm::SmallVector<Row> equalities;
