@@ -12,8 +12,8 @@ namespace vyre {
 /// fused and on what it left apart. It does best on a simplified module.
 mlir::LogicalResult fuseForms(mlir::ModuleOp module);
 
-/// Gives this attribute to each `alloc` whose every element is written before
-/// any is read, so that a backend need not zero it. No Program may carry it.
+/// Gives this attribute to each `alloc` in which no element is read before it
+/// is written, so that a backend need not zero it. No Program may carry it.
 inline constexpr llvm::StringLiteral overwrittenAttrName = "overwritten";
 mlir::LogicalResult markOverwrittenAllocs(mlir::ModuleOp module);
 
