@@ -3,6 +3,8 @@
 
 #include "dialects/lift/Steps.h"
 
+#include "mlir/Transforms/RegionUtils.h"
+
 using namespace mlir;
 using namespace vyre;
 using namespace vyre::lift;
@@ -210,12 +212,125 @@ Reduction Choice::toReduction(ForOp loop) const {
   return reduction;
 }
 
+/// Whether a slot of a `reduce` only notes that some element had it set.
+static bool isFlag(ReduceOp reduce, unsigned slot) {
+  Region &combiner = reduce.getCombiner();
+  Operation *op = getYielded(combiner)[slot].getDefiningOp();
+  return reduce.getResult(slot).getType().isInteger(1) &&
+         getOpcode(op) == Opcode::Or &&
+         llvm::is_contained(op->getOperands(), combiner.getArgument(slot)) &&
+         llvm::is_contained(
+             op->getOperands(),
+             combiner.getArgument(reduce.getNumResults() + slot));
+}
+
+/// Replaces a `reduce` by one of its elements alone. A choice has no identity,
+/// so a last result says whether there were any.
+static ReduceOp dropInits(ReduceOp reduce) {
+  IrBuilder builder(reduce);
+  size_t count = reduce.getNumResults();
+  Values nothing = llvm::map_to_vector(reduce.getResults(), [&](Value result) {
+    return builder.constant(getDataType(result), 0);
+  });
+  nothing.push_back(builder.boolean(false));
+  auto bare = ReduceOp::create(builder, ValueRange(nothing).getTypes(),
+                               reduce.getOrder(), reduce.getExtents(), nothing);
+  bare->setLoc(reduce.getLoc());
+  builder.fillRegion(
+      bare.getCombiner(), ValueRange(concat(nothing, nothing)).getTypes(),
+      [&](ValueRange both) {
+        ValueRange a = both.take_front(count + 1);
+        ValueRange b = both.drop_front(count + 1);
+        Values results = builder.inlineRegion(
+            reduce.getCombiner(), concat(a.drop_back(), b.drop_back()));
+        for (auto [slot, result] : llvm::enumerate(results))
+          if (!isFlag(reduce, slot))
+            result = builder.apply(
+                Opcode::Select,
+                {b.back(),
+                 builder.apply(Opcode::Select, {a.back(), result, b[slot]}),
+                 a[slot]});
+        return concat(results, builder.apply(Opcode::Or, {a.back(), b.back()}));
+      });
+  bare.getBody().takeBody(reduce.getBody());
+  Operation *end = &bare.getBody().front().back();
+  end->insertOperands(count, IrBuilder(end).boolean(true));
+  reduce->replaceAllUsesWith(bare.getResults().drop_back());
+  reduce.erase();
+  return bare;
+}
+
+/// Carried values that only pass through an inner `reduce` which associates, as
+/// in an argmax over two loops. The outer loop folds with the same combiner.
+static std::optional<Reduction> matchInnerFold(ForOp loop, ReduceOp inner) {
+  Region &combiner = inner.getCombiner();
+  llvm::SetVector<Value> captured;
+  getUsedValuesDefinedAbove(combiner, captured);
+  if (!hasTag(inner, Tag::Associative) ||
+      llvm::any_of(captured, [&](Value x) { return isInside(x, loop); }))
+    return std::nullopt;
+
+  Reduction reduction{{}, inner.getOrder() == Order::Halving, nullptr, nullptr};
+  SmallVector<unsigned> slots;
+  for (auto [slot, init, result] :
+       llvm::enumerate(inner.getInits(), inner.getResults())) {
+    unsigned position =
+        llvm::find(loop.getCarried(), init) - loop.getCarried().begin();
+    // Each trip resets a flag, which must make no difference.
+    std::optional<uint64_t> bits = getConstantBits(init);
+    if (position < loop.getNumResults() && init.hasOneUse() &&
+        result.hasOneUse() && getYielded(loop.getBody())[position] == result) {
+      reduction.positions.push_back(position);
+      slots.push_back(slot);
+    } else if (!bits || !result.use_empty() || !isFlag(inner, slot) ||
+               (bits == 0 && !(combiner.getArgument(slot).hasOneUse() &&
+                               getYielded(combiner)[slot].hasOneUse()))) {
+      return std::nullopt;
+    }
+  }
+  // An op's laws give a cheaper fold, with an identity.
+  if (llvm::all_of(reduction.positions, [&](unsigned position) {
+        return matchLawfulFold(loop, position).has_value();
+      }))
+    return std::nullopt;
+
+  auto bare = std::make_shared<ReduceOp>();
+  reduction.prepare = [=, positions = reduction.positions](
+                          IrBuilder &, IrBuilder &before) mutable {
+    Values inits;
+    for (Value init : inner.getInits())
+      inits.push_back(before.constant(getDataType(init),
+                                      getConstantBits(init).value_or(0)));
+    for (auto [slot, position] : llvm::zip_equal(slots, positions))
+      inits[slot] = loop.getInits()[position];
+    inits.push_back(before.boolean(true));
+    *bare = dropInits(inner);
+    return std::pair(Values(bare->getResults()), inits);
+  };
+  reduction.combine = [=](IrBuilder &builder, ValueRange a, ValueRange b) {
+    return builder.inlineRegion(bare->getCombiner(), concat(a, b));
+  };
+  reduction.finish = [=](IrBuilder &, ValueRange folded) -> Values {
+    return llvm::map_to_vector(slots,
+                               [&](unsigned slot) { return folded[slot]; });
+  };
+  return reduction;
+}
+
 SmallVector<Reduction> lift::findReductions(ForOp loop) {
   SmallVector<Reduction> reductions;
+  llvm::SmallDenseSet<unsigned> passed;
+  for (ReduceOp inner : loop.getBody().getOps<ReduceOp>())
+    if (std::optional<Reduction> fold = matchInnerFold(loop, inner)) {
+      passed.insert_range(fold->positions);
+      reductions.push_back(*std::move(fold));
+    }
   Choice last;
   // By condition, and by whether it is true when the new values are taken.
   llvm::MapVector<std::pair<Value, unsigned>, Choice> choices;
   for (auto [position, carried] : llvm::enumerate(loop.getCarried())) {
+    if (passed.contains(position))
+      continue;
     Value next = getYielded(loop.getBody())[position];
     Operation *op = next.getDefiningOp();
     Choice *choice = nullptr;

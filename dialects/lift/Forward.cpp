@@ -87,26 +87,9 @@ void lift::forwardLocals(FuncOp function) {
     if (!isOffLimits(alloc))
       allocs.push_back(alloc);
   });
-  for (AllocOp alloc : allocs) {
-    SmallVector<Operation *> accesses(alloc->getUsers());
-    auto isConstant = [](Value value) {
-      return getConstantIndex(value).has_value();
-    };
-    if (!llvm::all_of(alloc.getSizes(), isConstant) ||
-        !llvm::all_of(accesses, [&](Operation *op) {
-          std::optional<Position> position = Position::of(op);
-          return position && llvm::all_of(position->indices, isConstant) &&
-                 isInBounds(op);
-        }))
-      continue;
-    SmallVector<Cell> cells = groupByPosition(accesses);
-    if (cells.size() > maxCellCount ||
-        !canThread(accesses, alloc->getParentOp()))
-      continue;
-    Value zero = IrBuilder(alloc).constant(getDataType(alloc.getType()), 0);
-    for (const Cell &cell : cells)
-      threadCell(cell, *alloc->getBlock(), zero);
-  }
+  for (AllocOp alloc : allocs)
+    if (isVariable(alloc))
+      promoteVariable(alloc);
 }
 
 /// `open` holds earlier accesses whose element no op since may have written.

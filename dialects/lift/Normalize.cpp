@@ -40,10 +40,10 @@ void lift::hoistInvariants(Operation *root) {
 }
 
 namespace {
-/// Computes a narrow signed integer in `index` arithmetic. The two agree if the
-/// wide values in `mustFit` are within the narrow type.
+/// Computes a narrow integer in `index` arithmetic. The two agree if each wide
+/// value in `mustFit` is within its narrow type.
 struct Widener {
-  explicit Widener(Operation *op) : builder(op) {}
+  Widener(Operation *op, Operation *nest) : builder(op), nest(nest) {}
 
   Value widen(Value narrow, unsigned depth = 0) {
     if (Value known = wide.lookup(narrow))
@@ -54,7 +54,7 @@ struct Widener {
 
   Value widenExactly(Value narrow, unsigned depth = 0) {
     Value result = widen(narrow, depth);
-    mustFit.insert(result);
+    mustFit.insert({result, getDataType(narrow)});
     return result;
   }
 
@@ -83,38 +83,67 @@ struct Widener {
     case Opcode::Rem:
     case Opcode::Min:
     case Opcode::Max:
+      // An unsigned operand often wraps by design, as a hash does.
+      if (!isSigned(getDataType(narrow)))
+        break;
       return builder.apply(opcode, {widenExactly(op->getOperand(0), depth),
                                     widenExactly(op->getOperand(1), depth)});
     case Opcode::Cast:
-      if (isInteger(getTypeOf(op)))
-        return builder.cast(op->getOperand(0), DataType::Index);
-      break;
+    case Opcode::Bitcast:
+      if (!isInteger(getTypeOf(op)))
+        break;
+      return getBitWidth(getTypeOf(op)) == width && width < 64
+                 ? widen(op->getOperand(0), depth)
+                 : extend(op->getOperand(0));
     default:
       break;
     }
-    return builder.cast(narrow, DataType::Index);
+    return extend(narrow);
+  }
+
+  /// Before the nest if it can be, so that a test there can use it.
+  Value extend(Value narrow) {
+    return isInside(narrow, nest)
+               ? builder.cast(narrow, DataType::Index)
+               : IrBuilder(nest).cast(narrow, DataType::Index);
   }
 
   IrBuilder builder;
+  Operation *nest;
   DenseMap<Value, Value> wide;
-  llvm::SmallSetVector<Value, 4> mustFit;
+  llvm::SmallSetVector<std::pair<Value, DataType>, 4> mustFit;
 };
 } // namespace
 
-/// `cast(i * n + j)` of `i32` values becomes `index` arithmetic, which the
-/// analyses and the scheduler see through. So does a comparison of such values.
+/// Assumes that a value is a sum of products of numbers that are not negative.
+static bool assumeNonNegative(Value value, Dependences &facts) {
+  Polynomial sum = facts.algebra.expand(value);
+  Ranges ranges;
+  return llvm::all_of(sum.getTerms(),
+                      [](const auto &term) { return term.second > 0; }) &&
+         !sum.mentions([&](Atom atom) {
+           Value factor = facts.algebra.getValue(atom);
+           return ranges.get(factor).low < 0 &&
+                  (facts.varies(atom) ||
+                   !facts.assume(Holds{
+                       IrBuilder(facts.scope).apply(Opcode::Ge, factor, 0)}));
+         });
+}
+
+/// `cast(i * n + j)` of 32-bit values becomes `index` arithmetic, which the
+/// analyses and the scheduler see through. So does a signed comparison.
 static void widenIndex(Operation *op, Operation *nest, Versions &versions) {
-  DataType type = getTypeOf(op);
-  Widener widener(op);
+  Widener widener(op, nest);
   Values operands;
   for (Value operand : op->getOperands())
     operands.push_back(widener.widenExactly(operand));
 
   Dependences facts(nest);
   Ranges ranges;
-  for (Value value : widener.mustFit)
+  for (auto [value, type] : widener.mustFit)
     if (!Range::of(type).contains(ranges.get(value)) &&
-        !facts.assumeSmall(value, getBitWidth(type) - 1))
+        !(facts.assumeSmall(value, getBitWidth(type) - isSigned(type)) &&
+          (isSigned(type) || assumeNonNegative(value, facts))))
       return;
   versions.require(facts);
   op->getResult(0).replaceAllUsesWith(
@@ -148,8 +177,10 @@ static void widenIndices(FuncOp function, Versions &versions) {
                                      opcode);
     if ((!isTest &&
          (opcode != Opcode::Cast || !op->getResult(0).getType().isIndex())) ||
-        !isSigned(getTypeOf(op)) || getBitWidth(getTypeOf(op)) < 32 ||
-        getTypeOf(op) == DataType::Index || isOffLimits(op))
+        !(isSigned(getTypeOf(op)) ||
+          (!isTest && getTypeOf(op) == DataType::U32)) ||
+        getBitWidth(getTypeOf(op)) < 32 || getTypeOf(op) == DataType::Index ||
+        isOffLimits(op))
       return;
     Operation *nest = nullptr;
     for (Operation *outer = op; outer != function; outer = outer->getParentOp())

@@ -2,6 +2,8 @@
 
 #include "dialects/analysis/Nests.h"
 
+#include <set>
+
 using namespace mlir;
 using namespace vyre;
 
@@ -46,7 +48,46 @@ public:
     return current;
   }
 
+  /// Whether a load may take what the element holds at the block's start, given
+  /// whether one may at its end. `onDead` gets each place where control flow
+  /// would pass on a value that none may take.
+  bool isLive(Block &block, bool live,
+              function_ref<void(Operation *)> onDead = nullptr) {
+    for (Operation *op = &block.back(); op; op = op->getPrevNode()) {
+      auto found = holders.find(op);
+      if (found == holders.end())
+        continue;
+      live = !found->second ||
+             (isControlFlow(op) && isLiveBefore(op, live, onDead));
+    }
+    return live;
+  }
+
 private:
+  bool isLiveBefore(Operation *op, bool after,
+                    function_ref<void(Operation *)> onDead) {
+    auto enter = [&](unsigned region, bool live, bool reports) {
+      Block &block = op->getRegion(region).front();
+      if (reports && !live)
+        onDead(&block.back());
+      return isLive(block, live, reports ? onDead : nullptr);
+    };
+    bool reports = static_cast<bool>(onDead);
+    if (isa<IfOp>(op)) {
+      bool inThen = enter(0, after, reports);
+      return enter(1, after, reports) || inThen;
+    }
+    bool isWhile = isa<WhileOp>(op);
+    bool atTest = enter(isWhile, false, false) || after;
+    bool before = isWhile ? enter(0, atTest, reports) : atTest;
+    if (reports) {
+      enter(isWhile, before, true);
+      if (!before)
+        onDead(op);
+    }
+    return before;
+  }
+
   Value visit(Operation *op, bool stores, Value current) {
     if (op->getNumRegions() == 0) {
       if (marker)
@@ -93,6 +134,44 @@ private:
 
 Value vyre::threadCell(const Cell &cell, Block &block, Value initial) {
   return Threader(cell, block, nullptr).thread(block, initial);
+}
+
+bool vyre::isVariable(AllocOp alloc) {
+  constexpr size_t maxCellCount = 32;
+  Cell accesses(alloc->getUsers());
+  std::set<SmallVector<int64_t>> positions;
+  for (Operation *op : accesses) {
+    std::optional<Position> position = Position::of(op);
+    if (!position)
+      return false;
+    SmallVector<int64_t> indices;
+    for (auto [index, size] :
+         llvm::zip_equal(position->indices, alloc.getSizes())) {
+      indices.push_back(getConstantIndex(index).value_or(-1));
+      if (indices.back() < 0 ||
+          indices.back() >= getConstantIndex(size).value_or(0))
+        return false;
+    }
+    positions.insert(std::move(indices));
+  }
+  return !positions.empty() && positions.size() <= maxCellCount &&
+         canThread(accesses, alloc->getParentOp());
+}
+
+void vyre::promoteVariable(AllocOp alloc) {
+  Value zero = IrBuilder(alloc).constant(getDataType(alloc.getType()), 0);
+  Block &block = *alloc->getBlock();
+  for (Cell &cell : groupByPosition(Cell(alloc->getUsers()))) {
+    // A temporary that is declared outside a loop must not count as a use of
+    // its last value there.
+    Threader(cell, block, nullptr).isLive(block, false, [&](Operation *place) {
+      IrBuilder builder(place);
+      cell.push_back(StoreOp::create(builder, zero, alloc,
+                                     Position::of(cell[0])->indices));
+    });
+    threadCell(cell, block, zero);
+  }
+  alloc.erase();
 }
 
 static bool isInEveryTrip(const Cell &cell, ForOp loop) {

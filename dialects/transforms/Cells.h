@@ -22,6 +22,12 @@ bool canThread(const Cell &cell, mlir::Operation *outer);
 mlir::Value threadCell(const Cell &cell, mlir::Block &block,
                        mlir::Value initial);
 
+/// Whether a local buffer is only a few scalars, as spec/permissions.md defines
+/// a variable. That definition may never change.
+bool isVariable(AllocOp alloc);
+/// Replaces a variable's accesses by values, and erases it.
+void promoteVariable(AllocOp alloc);
+
 /// Whether `carryCell` can avoid every access that the loop might not make. In
 /// a parallel form such an access could be a race.
 bool canCarry(const Cell &cell, ForOp loop);

@@ -357,7 +357,26 @@ void Reassociator::rewrite(const Sums &sums) {
   }
 }
 
+/// (1) Variables become values.
+static void promoteVariables(FuncOp function) {
+  SmallVector<AllocOp> allocs;
+  function.walk([&](AllocOp alloc) { allocs.push_back(alloc); });
+  for (AllocOp alloc : allocs) {
+    if (!isVariable(alloc))
+      continue;
+    // This permission must not show `contract` a product that it could not see.
+    for (Operation *user : alloc->getUsers())
+      if (auto store = dyn_cast<StoreOp>(user);
+          store && getOpcode(store.getValue().getDefiningOp()) == Opcode::Mul &&
+          isFloat(getDataType(store.getValue())))
+        store.getValueMutable().set(
+            IrBuilder(store).apply(Opcode::Canonicalize, store.getValue()));
+    promoteVariable(alloc);
+  }
+}
+
 void Reassociator::run() {
+  promoteVariables(function);
   function.walk([&](WhileOp loop) {
     if (isEligible(loop))
       countTrips(loop);

@@ -424,7 +424,7 @@ vyre.func @main(%a: read_write f32[%n, %n]) {
 }
 
 //! case a transpose in place
-//! forms version{map1{map1}}
+//! forms map1{map1}
 vyre.func @main(%a: read_write f32[%n, %n]) {
   %c0 = const 0 : index
   for %i = %c0 to %n {
@@ -1093,6 +1093,143 @@ vyre.func @main(%a: f32[%m, %n], %x: f32[%n], %y: read_write f32[%n], %t: read_w
       %8 = load %y[%j] : f32
       %9 = add %8, %7 : f32
       store %9, %y[%j] : f32
+    }
+  }
+}
+
+//! case an argmax over two loops
+//! forms reduce.adjacent{reduce.adjacent}
+vyre.func @main(%x: f32[%m, %n], %first: f32) -> (f32, index, index) {
+  %c0 = const 0 : index
+  %none = const -1 : index
+  %top, %r, %c = for %i = %c0 to %m carry(%a = %first : f32, %b = %none : index, %d = %none : index) {
+    %0, %1, %2 = for %j = %c0 to %n carry(%best = %a : f32, %row = %b : index, %column = %d : index) {
+      %v = load %x[%i, %j] : f32
+      %wins = gt %v, %best : f32
+      %3 = select %wins, %v, %best : f32
+      %4 = select %wins, %i, %row : index
+      %5 = select %wins, %j, %column : index
+      yield %3, %4, %5 : f32, index, index
+    }
+    yield %0, %1, %2 : f32, index, index
+  }
+  return %top, %r, %c : f32, index, index
+}
+
+//! case the last least element of a triangle, whose rows may be empty
+//! forms reduce.adjacent{contract.sequential}
+vyre.func @main(%x: i32[%m, %n], %first: i32) -> (i32, index, index) {
+  %c0 = const 0 : index
+  %none = const -1 : index
+  %top, %r, %c = for %i = %c0 to %m carry(%a = %first : i32, %b = %none : index, %d = %none : index) {
+    %0, %1, %2 = for %j = %i to %n carry(%best = %a : i32, %row = %b : index, %column = %d : index) {
+      %v = load %x[%i, %j] : i32
+      %wins = le %v, %best : i32
+      %3 = select %wins, %v, %best : i32
+      %4 = select %wins, %i, %row : index
+      %5 = select %wins, %j, %column : index
+      yield %3, %4, %5 : i32, index, index
+    }
+    yield %0, %1, %2 : i32, index, index
+  }
+  return %top, %r, %c : i32, index, index
+}
+
+//! case an argmax over two loops that starts again at a NaN
+//! forms reduce.adjacent{contract.sequential}
+vyre.func @main(%x: f32[%m, %n], %first: f32) -> (f32, index, index) {
+  %c0 = const 0 : index
+  %none = const -1 : index
+  %top, %r, %c = for %i = %c0 to %m carry(%a = %first : f32, %b = %none : index, %d = %none : index) {
+    %0, %1, %2 = for %j = %i to %n carry(%best = %a : f32, %row = %b : index, %column = %d : index) {
+      %v = load %x[%i, %j] : f32
+      %loses = le %v, %best : f32
+      %wins = not %loses : bool
+      %3 = select %wins, %v, %best : f32
+      %4 = select %wins, %i, %row : index
+      %5 = select %wins, %j, %column : index
+      yield %3, %4, %5 : f32, index, index
+    }
+    yield %0, %1, %2 : f32, index, index
+  }
+  return %top, %r, %c : f32, index, index
+}
+
+//! case flattened u32 indices
+//! forms version{map2}
+vyre.func @main(%sizes: u32[%height], %x: f32[?], %y: write f32[?]) {
+  %c0 = const 0 : index
+  %most = const 9 : u32
+  %size = load %sizes[%c0] : u32
+  %n = min %size, %most : u32
+  %width = cast %n : u32 to index
+  for %i = %c0 to %height {
+    for %j = %c0 to %width {
+      %0 = cast %i : index to u32
+      %1 = mul %0, %n : u32
+      %2 = cast %j : index to u32
+      %3 = add %1, %2 : u32
+      %at = cast %3 : u32 to index
+      %v = load %x[%j] : f32
+      store %v, %y[%at] : f32
+    }
+  }
+}
+
+//! case flattened i32 indices that are extended as unsigned
+//! forms version{map2}
+vyre.func @main(%m: i32, %n: i32, %x: f32[?], %y: write f32[?]) {
+  %c0 = const 0 : index
+  %height = cast %m : i32 to index
+  %width = cast %n : i32 to index
+  for %i = %c0 to %height {
+    for %j = %c0 to %width {
+      %0 = cast %i : index to i32
+      %1 = mul %0, %n : i32
+      %2 = cast %j : index to i32
+      %3 = add %1, %2 : i32
+      %4 = bitcast %3 : i32 to u32
+      %at = cast %4 : u32 to index
+      %v = load %x[%j] : f32
+      store %v, %y[%at] : f32
+    }
+  }
+}
+
+//! case a u32 hash, which wraps by design and so is not tested
+//! forms map1
+vyre.func @main(%table: f32[7], %y: write f32[%n]) {
+  %c0 = const 0 : index
+  %scale = const 1103515245 : u32
+  %size = const 7 : u32
+  for %i = %c0 to %n {
+    %0 = cast %i : index to u32
+    %1 = mul %0, %scale : u32
+    %2 = rem %1, %size : u32
+    %at = cast %2 : u32 to index
+    %v = load %table[%at] : f32
+    store %v, %y[%i] : f32
+  }
+}
+
+//! case halves of each head in place, which need no test of the sizes
+//! forms map3
+vyre.func @main(%x: read_write f32[%m, 12]) {
+  %c0 = const 0 : index
+  %c2 = const 2 : index
+  %c3 = const 3 : index
+  %c4 = const 4 : index
+  for %t = %c0 to %m {
+    for %h = %c0 to %c3 {
+      for %d = %c0 to %c2 {
+        %0 = mul %h, %c4 : index
+        %low = add %0, %d : index
+        %high = add %low, %c2 : index
+        %u = load %x[%t, %low] : f32
+        %v = load %x[%t, %high] : f32
+        store %v, %x[%t, %low] : f32
+        store %u, %x[%t, %high] : f32
+      }
     }
   }
 }

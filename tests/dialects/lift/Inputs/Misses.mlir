@@ -219,25 +219,21 @@ vyre.func @main(%y: write index[%n]) {
   }
 }
 
-//! case sums at positions from data, which a variable hides from reassociate
-//! allow reassociate
-//! forms for
-//! refused NotAssociative
-vyre.func @main(%keys: index[%n], %x: f32[%n], %y: read_write f32[?]) {
+//! case an argmax over two loops whose best so far is stored for each row
+//! forms for{reduce.adjacent} map1
+//! refused CarriedValue
+vyre.func @main(%x: i32[%m, %n], %y: write index[%m]) {
   %c0 = const 0 : index
-  %c1 = const 1 : index
-  %key = alloc [] : index
-  for %i = %c0 to %n {
-    %0 = load %keys[%i] : index
-    store %0, %key[] : index
-    %term = load %x[%i] : f32
-    %1 = load %y[%0] : f32
-    %2 = add %1, %term : f32
-    %3 = load %key[] : index
-    store %2, %y[%3] : f32
-    %4 = add %3, %c1 : index
-    %5 = load %y[%4] : f32
-    %6 = add %5, %term : f32
-    store %6, %y[%4] : f32
+  %least = const 0 : i32
+  %top, %at = for %i = %c0 to %m carry(%a = %least : i32, %b = %c0 : index) {
+    %0, %1 = for %j = %c0 to %n carry(%best = %a : i32, %column = %b : index) {
+      %v = load %x[%i, %j] : i32
+      %wins = gt %v, %best : i32
+      %2 = select %wins, %v, %best : i32
+      %3 = select %wins, %j, %column : index
+      yield %2, %3 : i32, index
+    }
+    store %1, %y[%i] : index
+    yield %0, %1 : i32, index
   }
 }

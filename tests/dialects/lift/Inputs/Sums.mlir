@@ -296,3 +296,64 @@ vyre.func @expected(%p: f32[%rows, 2], %at: f32[%n], %f: write f32[%n, 2]) {
     store %fy, %f[%i, %c1] : f32
   }
 }
+
+//! case a group-by whose counter, key and temporaries are all variables
+//! allow reassociate contract
+vyre.func @main(%keys: index[%rows], %x: f32[%rows], %y: read_write f32[4]) {
+  %c0 = const 0 : index
+  %c1 = const 1 : index
+  %counter = alloc [] : index
+  %key = alloc [%c1] : index
+  %next = alloc [] : f32
+  while () {
+    %i = load %counter[] : index
+    %more = lt %i, %rows : index
+    condition %more
+  } do () {
+    %i = load %counter[] : index
+    %0 = load %keys[%i] : index
+    store %0, %key[%c0] : index
+    %term = load %x[%i] : f32
+    %1 = load %y[%0] : f32
+    %2 = add %1, %term : f32
+    store %2, %next[] : f32
+    %3 = load %key[%c0] : index
+    %sum = load %next[] : f32
+    store %sum, %y[%3] : f32
+    %4 = add %i, %c1 : index
+    store %4, %counter[] : index
+  }
+}
+vyre.func @expected(%keys: index[%rows], %x: f32[%rows], %y: read_write f32[4]) {
+  scatter blocked (%i) in (%rows) into(%y : f32[?]) {
+    %0 = load %keys[%i] : index
+    %term = load %x[%i] : f32
+    yield %0, %term : index, f32
+  } combine (%a, %b) {
+    %0 = add %a, %b : f32
+    yield %0 : f32
+  }
+}
+
+//! case a product that passes through a variable is not contracted
+//! allow reassociate contract
+vyre.func @main(%x: f32[%rows], %y: read_write f32[%rows]) {
+  %c0 = const 0 : index
+  %square = alloc [] : f32
+  for %i = %c0 to %rows {
+    %0 = load %x[%i] : f32
+    %1 = mul %0, %0 : f32
+    store %1, %square[] : f32
+    %2 = load %square[] : f32
+    %3 = add %2, %0 : f32
+    store %3, %y[%i] : f32
+  }
+}
+vyre.func @expected(%x: f32[%rows], %y: read_write f32[%rows]) {
+  map (%i) in (%rows) {
+    %0 = load %x[%i] : f32
+    %1 = mul %0, %0 : f32
+    %2 = add %1, %0 : f32
+    store %2, %y[%i] : f32
+  }
+}
