@@ -50,6 +50,23 @@ static void addSubgroupAlternatives(const BackendKind &kind,
   }
 }
 
+/// Code for `wgmma` runs on compute capability 9.0 alone, so it goes before the
+/// last Plan, if that uses tensor cores.
+static void addWarpgroupAlternative(const BackendKind &kind,
+                                    const Program &program,
+                                    std::string_view entry,
+                                    std::vector<plan::Plan> &plans) {
+  if (llvm::none_of(plans.back().kernels, [](const plan::Kernel &kernel) {
+        return std::get<plan::PtxKernel>(kernel.code).dynamicSharedBytes != 0;
+      }))
+    return;
+  Target target = kind.getNominalTarget();
+  target.device.computeCapability = 90;
+  target.device.hasWarpgroupMma = true;
+  if (Result<plan::Plan> plan = kind.compile(program, entry, target))
+    plans.insert(std::prev(plans.end()), *std::move(plan));
+}
+
 Result<Artefact> vyre::compileArtefact(const Program &program,
                                        const ArtefactOptions &options) {
   std::vector<std::shared_ptr<const BackendKind>> kinds;
@@ -71,6 +88,8 @@ Result<Artefact> vyre::compileArtefact(const Program &program,
       artefact.plans.push_back(std::move(plan));
       if (kind.get() == &getSpirvKind())
         addSubgroupAlternatives(*kind, program, entry, artefact.plans);
+      if (kind.get() == &getNvvmKind())
+        addWarpgroupAlternative(*kind, program, entry, artefact.plans);
     }
   }
   return artefact;

@@ -7,6 +7,9 @@
 #include "ir/core/Try.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -16,10 +19,10 @@
 
 using namespace vyre;
 
-/// The driver compiles PTX for any later GPU, and nothing that vyre emits is
-/// newer than sm_80.
+/// The driver compiles PTX for any later GPU, so the oldest target is named
+/// that has the kernel's instructions. Only sm_90a has `wgmma`.
 static Result<std::unique_ptr<llvm::TargetMachine>>
-createMachine(const DeviceInfo &device) {
+createMachine(const DeviceInfo &device, bool usesWarpgroups) {
   [[maybe_unused]] static const bool initialized = [] {
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();
@@ -36,9 +39,10 @@ createMachine(const DeviceInfo &device) {
   // Each instruction then names its rounding, which forbids ptxas to fuse it.
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  const char *portable = device.computeCapability < 80 ? "sm_70" : "sm_80";
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      triple, device.computeCapability < 80 ? "sm_70" : "sm_80", "+ptx70",
-      options, std::nullopt));
+      triple, usesWarpgroups ? "sm_90a" : portable,
+      usesWarpgroups ? "+ptx80" : "+ptx70", options, std::nullopt));
 }
 
 namespace {
@@ -54,8 +58,22 @@ private:
   llvm::LLVMContext context;
   std::unique_ptr<llvm::TargetMachine> machine;
   std::unique_ptr<llvm::Module> code;
+  uint32_t arenaBytes = 0;
 };
 } // namespace
+
+/// The statements of PTX are for a whole warp to run together, which MLIR
+/// cannot say of them. Otherwise LLVM might copy one into both arms of a
+/// branch.
+static void markConvergent(llvm::Module &code) {
+  for (llvm::Function &function : code)
+    for (llvm::Instruction &instruction : llvm::instructions(function))
+      if (auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+          call && call->isInlineAsm() &&
+          llvm::cast<llvm::InlineAsm>(call->getCalledOperand())
+              ->hasSideEffects())
+        call->setConvergent();
+}
 
 Status Job::take(mlir::ModuleOp kernels, const DeviceInfo &device) {
   mlir::OwningOpRef own = mlir::ModuleOp::create(kernels.getLoc());
@@ -64,7 +82,11 @@ Status Job::take(mlir::ModuleOp kernels, const DeviceInfo &device) {
     kernels.getBody()->front().moveBefore(&body, body.end());
   while (!mlir::isa<mlir::FunctionOpInterface>(body.back()));
 
-  VYRE_LET(created, createMachine(device));
+  if (auto bytes =
+          body.back().getAttrOfType<mlir::IntegerAttr>(nvvm::arenaAttrName))
+    arenaBytes = bytes.getInt();
+  VYRE_LET(created,
+           createMachine(device, body.back().hasAttr(nvvm::warpgroupAttrName)));
   machine = std::move(created);
   VYRE_LET(translated, translateKernels(*own, *machine, context));
   code = std::move(translated);
@@ -74,6 +96,7 @@ Status Job::take(mlir::ModuleOp kernels, const DeviceInfo &device) {
 Status Job::finish(plan::PtxKernel &result) {
   // LLVM folds some constants with the host's arithmetic.
   DefaultFloatMode floatMode;
+  markConvergent(*code);
   VYRE_TRY(optimizeKernels(*code, *machine, "default<O2>"));
   llvm::SmallString<0> ptx;
   {
@@ -84,7 +107,7 @@ Status Job::finish(plan::PtxKernel &result) {
       return Error{ErrorCode::Internal, "this build of LLVM cannot emit PTX"};
     passes.run(*code);
   }
-  result.text = ptx.str();
+  result = {std::string(ptx), arenaBytes};
   return {};
 }
 

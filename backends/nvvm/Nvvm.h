@@ -8,6 +8,11 @@
 
 namespace vyre::nvvm {
 
+/// On a lowered function: its bytes of dynamic shared memory, and that it uses
+/// `wgmma`.
+inline constexpr llvm::StringLiteral arenaAttrName = "sched.arena_bytes";
+inline constexpr llvm::StringLiteral warpgroupAttrName = "sched.warpgroup";
+
 /// Turns each kernel into a kernel function of the LLVM and NVVM dialects.
 mlir::LogicalResult lowerToNvvm(mlir::ModuleOp module);
 

@@ -2,6 +2,7 @@
 
 #include "backends/lowering/ToLlvm.h"
 #include "backends/nvvm/Nvvm.h"
+#include "backends/nvvm/TensorCores.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -28,6 +29,7 @@ private:
   Value createShared(Builder &b, LLVM::LLVMArrayType type) override;
   bool lowerOwnOp(Builder &b, Operation *op,
                   SmallVectorImpl<Value> &results) override;
+  Value lowerArena(Builder &b, sched::ArenaOp arena);
 
   unsigned sharedCount = 0;
 };
@@ -61,34 +63,20 @@ Value NvvmLowering::createShared(Builder &b, LLVM::LLVMArrayType type) {
   return LLVM::AddressOfOp::create(b, global);
 }
 
-/// With no result type, the text has side effects.
-static Operation *emitPtx(ImplicitLocOpBuilder &b, Type result,
-                          ValueRange operands, StringRef text,
-                          StringRef constraints) {
-  return LLVM::InlineAsmOp::create(b, result, operands, text, constraints,
-                                   !result, false, LLVM::TailCallKind::None,
-                                   nullptr, nullptr);
-}
-
-static void lowerMma(ImplicitLocOpBuilder &b, sched::MmaOp mma) {
-  bool isHalf = mma.getElement().isF16();
-  auto fragment = [](StringRef name, int count) {
-    std::string list;
-    for (int i = 0; i < count; ++i)
-      list += llvm::formatv("{0}{1}{2}", i == 0 ? "{" : ", ", name, i);
-    return list + "}";
-  };
-  std::string text = llvm::formatv(
-      "{{ .reg .b32 a<8>, b<8>; .reg .f32 c<8>;\n"
-      "wmma.load.a.sync.aligned.row.m16n16k16.shared.{0} {2}, [$0], 16;\n"
-      "wmma.load.b.sync.aligned.row.m16n16k16.shared.{0} {3}, [$1], 16;\n"
-      "wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 {4}, [$2], 16;\n"
-      "wmma.mma.sync.aligned.row.row.m16n16k16.{1} {4}, {2}, {3}, {4};\n"
-      "wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [$2], {4}, 16; }",
-      isHalf ? "f16" : "bf16", isHalf ? "f32.f32" : "f32.bf16.bf16.f32",
-      fragment("a", isHalf ? 8 : 4), fragment("b", isHalf ? 8 : 4),
-      fragment("c", 8));
-  emitPtx(b, nullptr, mma->getOperands(), text, "l,l,l,~{memory}");
+/// An external array of no size is the memory that the launch asks for.
+Value NvvmLowering::lowerArena(Builder &b, sched::ArenaOp arena) {
+  auto function = arena->getParentOfType<LLVM::LLVMFuncOp>();
+  Type element = arena.getType().getElementType();
+  function->setDiscardableAttr(
+      nvvm::arenaAttrName,
+      b.getIndexAttr(static_cast<int64_t>(arena.getCount()) *
+                     element.getIntOrFloatBitWidth() / 8));
+  Builder outside(b.getLoc(), function);
+  auto global = LLVM::GlobalOp::create(
+      outside, LLVM::LLVMArrayType::get(element, 0), /*isConstant=*/false,
+      LLVM::Linkage::External, "shared" + std::to_string(sharedCount++),
+      Attribute(), 1024, sharedSpace);
+  return LLVM::AddressOfOp::create(b, global);
 }
 
 static void lowerCopy(ImplicitLocOpBuilder &b, sched::CopyOp copy) {
@@ -114,9 +102,11 @@ bool NvvmLowering::lowerOwnOp(Builder &b, Operation *op,
       {Opcode::ApproxRsqrt, "rsqrt.approx.ftz.f32 $0, $1;"},
       {Opcode::ApproxReciprocal, "rcp.approx.ftz.f32 $0, $1;"}};
   auto giveInstruction = [&](StringRef text, StringRef constraints) {
-    results.push_back(emitPtx(b, op->getResultTypes()[0], op->getOperands(),
-                              text, constraints)
-                          ->getResult(0));
+    results.push_back(LLVM::InlineAsmOp::create(
+                          b, op->getResultTypes()[0], op->getOperands(), text,
+                          constraints, /*has_side_effects=*/false, false,
+                          LLVM::TailCallKind::None, nullptr, nullptr)
+                          .getRes());
     return true;
   };
   for (auto [opcode, text] : approximations)
@@ -150,10 +140,12 @@ bool NvvmLowering::lowerOwnOp(Builder &b, Operation *op,
   } else if (auto await = dyn_cast<sched::AwaitOp>(op)) {
     NVVM::CpAsyncCommitGroupOp::create(b);
     NVVM::CpAsyncWaitGroupOp::create(b, await.getPending());
-  } else if (auto mma = dyn_cast<sched::MmaOp>(op)) {
-    lowerMma(b, mma);
+    if (await.getWarpgroup())
+      nvvm::emitStatement(b, "fence.proxy.async.shared::cta;");
+  } else if (auto arena = dyn_cast<sched::ArenaOp>(op)) {
+    results.push_back(lowerArena(b, arena));
   } else {
-    return false;
+    return nvvm::lowerTensorOp(b, op, results);
   }
   return true;
 }

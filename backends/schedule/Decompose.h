@@ -15,6 +15,10 @@ void splitBlockedContraction(MapOp map, const Target &target);
 void splitBlockedScatter(mlir::Operation *form, const Target &target);
 void decomposeScatter(ScatterOp scatter, const Target &target);
 void decomposeTensorMatmul(mlir::Operation *matmul, const Target &target);
+/// The same by launches, for a target that has asynchronous copies.
+void tileOnTensorCores(mlir::Operation *matmul, const Target &target);
+/// A view in which later rows read as zeros, whatever the matrix holds there.
+mlir::Value takeRows(SchedBuilder &b, mlir::Value matrix, mlir::Value count);
 
 /// Sums that the first step of a contraction turns into its term, if any.
 std::optional<llvm::SmallVector<uint64_t>> getNeutralSums(ContractOp contract);

@@ -161,7 +161,8 @@ def Sched_CopyOp : Sched_Op<"copy",
 
 def Sched_AwaitOp : Sched_Op<"await",
     "Ends a group of this invocation's copies, and waits for all but `pending`"> {
-  let arguments = (ins I32Attr:$pending);
+  // With `warpgroup`, a warpgroup's product may read them after a barrier.
+  let arguments = (ins I32Attr:$pending, UnitAttr:$warpgroup);
   let assemblyFormat = "attr-dict";
 }
 
@@ -221,8 +222,48 @@ def Sched_BallotOp : Sched_Op<"ballot", "A bit from each lane of the hardware"> 
 
 def Sched_MmaOp : Sched_Op<"mma",
     "c += a * b by one subgroup, on row-major 16 x 16 tiles of workgroup memory"> {
-  let arguments = (ins Vyre_BufferType:$a, Vyre_BufferType:$b, Vyre_BufferType:$c,
-                       TypeAttr:$element);
+  // It sums the products of `count` tiles of each, which follow one another.
+  let arguments = (ins Vyre_BufferType:$a, AnyType:$a_offset,
+                       Vyre_BufferType:$b, AnyType:$b_offset,
+                       Vyre_BufferType:$c, AnyType:$c_offset,
+                       TypeAttr:$element, I32Attr:$count);
   let assemblyFormat = "operands attr-dict `:` type(operands)";
   let extraClassDeclaration = "static constexpr int64_t tileSize = 16;";
+}
+
+//===----------------------------------------------------------------------===//
+// NVIDIA's tensor cores
+//===----------------------------------------------------------------------===//
+
+def Sched_ArenaOp : Sched_Op<"arena",
+    "A kernel's one array of dynamic shared memory, aligned to 1,024 bytes"> {
+  let arguments = (ins I64Attr:$count);
+  let results = (outs Res<Vyre_BufferType, "", [MemAlloc]>:$result);
+  let assemblyFormat = "$count attr-dict `:` qualified(type($result))";
+}
+
+// A panel is lines of 64 elements of 16 bits. In line i, the 16 bytes that
+// belong at position p are at p ^ (i % 8), so a column spans all the banks.
+// `left` is the offset of a panel with a line for each row, and `right` of one
+// for each 64 columns, with a line for each term.
+//
+// A warp sums `rows` rows, in blocks of 16 x 8 in row-major order. Of each block,
+// lane l has columns 2 (l % 4) and the next, in row l / 4 and then 8 rows below.
+//
+// With `warpgroup`, four warps take 16 rows each of the same `left`, and the
+// sums may only be passed to another product until they are settled.
+def Sched_PanelProductOp : Sched_Op<"panel_product", "Adds 64 terms to sums"> {
+  let arguments = (ins Vyre_BufferType:$arena, AnyType:$left, AnyType:$right,
+                       Variadic<F32>:$sums, TypeAttr:$element, I32Attr:$rows,
+                       UnitAttr:$warpgroup);
+  let results = (outs Variadic<F32>:$updated);
+  let assemblyFormat = "operands attr-dict `:` functional-type(operands, results)";
+  let extraClassDeclaration = "static constexpr int64_t width = 64;";
+}
+
+def Sched_SettleOp : Sched_Op<"settle",
+    "Waits for all but `pending` of a warpgroup's products, and passes sums on"> {
+  let arguments = (ins Variadic<F32>:$sums, I32Attr:$pending);
+  let results = (outs Variadic<F32>:$settled);
+  let assemblyFormat = "operands attr-dict `:` functional-type(operands, results)";
 }

@@ -327,9 +327,8 @@ void KernelEmitter::emitMma(sched::MmaOp mma) {
   }
 
   constexpr int64_t tile = sched::MmaOp::tileSize;
-  auto transfer = [&](StringRef name, Type type, Value buffer,
+  auto transfer = [&](StringRef name, Type type, Value first,
                       ValueRange stored) {
-    Value first = getAddress(buffer, b.int32(0));
     auto attributes = b.getMemoryOperands(first, "memory_operand");
     attributes.emplace_back("matrix_layout",
                             b.getAttr<CooperativeMatrixLayoutKHRAttr>(
@@ -337,18 +336,26 @@ void KernelEmitter::emitMma(sched::MmaOp mma) {
     return b.make(name, type, concat(concat(first, stored), b.int32(tile)),
                   attributes);
   };
-  auto load = [&](Value buffer, Type element, CooperativeMatrixUseKHR use) {
+  auto locate = [&](Value buffer, Value offset, int64_t tiles) {
+    return getAddress(buffer, b.apply("IAdd", {b.resize(get(offset), 32),
+                                               b.int32(tiles * tile * tile)}));
+  };
+  auto load = [&](Value first, Type element, CooperativeMatrixUseKHR use) {
     return transfer(
         "KHR.CooperativeMatrixLoad",
         CooperativeMatrixType::get(element, tile, tile, Scope::Subgroup, use),
-        buffer, {});
+        first, {});
   };
-  Value sum = b.apply(
-      "KHR.CooperativeMatrixMulAdd",
-      {load(mma.getA(), mma.getElement(), CooperativeMatrixUseKHR::MatrixA),
-       load(mma.getB(), mma.getElement(), CooperativeMatrixUseKHR::MatrixB),
-       load(mma.getC(), b.getF32Type(), CooperativeMatrixUseKHR::MatrixAcc)});
-  transfer("KHR.CooperativeMatrixStore", nullptr, mma.getC(), sum);
+  Value place = locate(mma.getC(), mma.getCOffset(), 0);
+  Value sum = load(place, b.getF32Type(), CooperativeMatrixUseKHR::MatrixAcc);
+  for (int64_t i : llvm::seq<int64_t>(mma.getCount()))
+    sum = b.apply("KHR.CooperativeMatrixMulAdd",
+                  {load(locate(mma.getA(), mma.getAOffset(), i),
+                        mma.getElement(), CooperativeMatrixUseKHR::MatrixA),
+                   load(locate(mma.getB(), mma.getBOffset(), i),
+                        mma.getElement(), CooperativeMatrixUseKHR::MatrixB),
+                   sum});
+  transfer("KHR.CooperativeMatrixStore", nullptr, place, sum);
 }
 
 Values KernelEmitter::emitOp(Operation *op) {

@@ -71,16 +71,23 @@ static double load(const Buffer &matrix, int64_t row, int64_t column) {
 }
 
 void conform::judgeTensorMatmul(Outputs outputs, Evidence &evidence) {
-  const Buffer &a = outputs[0];
-  const Buffer &b = outputs[1];
   const Buffer &c = outputs[2];
-  int64_t depth = a.getShape()[1];
-  for (int64_t i : llvm::seq(c.getShape()[0]))
-    for (int64_t j : llvm::seq(c.getShape()[1])) {
+  int64_t rows = c.getShape()[0], columns = c.getShape()[1];
+  int64_t depth = outputs[0].getShape()[1];
+  // Each element is converted once, and each sum runs along memory.
+  std::vector<double> a(rows * depth), b(columns * depth);
+  for (int64_t k : llvm::seq(depth)) {
+    for (int64_t i : llvm::seq(rows))
+      a[i * depth + k] = load(outputs[0], i, k);
+    for (int64_t j : llvm::seq(columns))
+      b[j * depth + k] = load(outputs[1], k, j);
+  }
+  for (int64_t i : llvm::seq(rows))
+    for (int64_t j : llvm::seq(columns)) {
       double sum = 0;
       double magnitudes = 0;
       for (int64_t k : llvm::seq(depth)) {
-        double product = load(a, i, k) * load(b, k, j);
+        double product = a[i * depth + k] * b[j * depth + k];
         sum += product;
         magnitudes += std::abs(product);
       }

@@ -62,11 +62,16 @@ static Text emitPlan(const Program &program, const EmitOptions &options) {
 }
 
 static Text emitPtx(const Program &program, const EmitOptions &options) {
-  VYRE_LET(plan, compileFor(getNvvmKind(), program, options));
+  VYRE_LET(artefact,
+           compileArtefact(program, {options.entries, {"nvvm"}, {"native"}}));
   std::string text;
-  for (const plan::Kernel &kernel : plan.kernels)
-    text += "//--- " + kernel.name + ".ptx\n" +
-            std::get<plan::PtxKernel>(kernel.code).text;
+  for (const plan::Plan &plan : artefact.plans) {
+    const char *suffix =
+        &plan == &artefact.plans.back() ? ".ptx\n" : ".sm_90a.ptx\n";
+    for (const plan::Kernel &kernel : plan.kernels)
+      text += "//--- " + kernel.name + suffix +
+              std::get<plan::PtxKernel>(kernel.code).text;
+  }
   return text;
 }
 

@@ -100,7 +100,31 @@ vyre.func @main(%keys: index[%n], %x: !T[%n], %bins: read_write !T[%m], %y: !T[%
 //! run m=16|33 k=0|16|50 n=1|32 rows=33 depth=50 columns=32
 //! run m=16 k=16 n=16 rows=16 depth=16 columns=16
 //! run m=20 k=40 n=20 rows=17 depth=35 columns=19
+//! run m=64 k=64|128 n=64 rows=64 depth=128 columns=64
+//! run m=70 k=328 n=67 rows=71 depth=330 columns=72
+//! sweep m=8065 k=8 n=129 rows=8065 depth=8 columns=136
+//! sweep m=1024 k=384 n=2048 rows=1024 depth=384 columns=2048 large
+//! sweep m=2200 k=328|333 n=1001 rows=2200 depth=333 columns=1008 large
 //! sweep m=129 k=257 n=65 rows=129 depth=257 columns=65
 vyre.func @main(%a: !T[%rows, %k], %b: !T[%depth, %columns], %c: write f32[%m, %n]) {
   tensor_matmul %a, %b, %c : !T
+}
+
+//! case tensor_matmul-strided
+//! covers tensor_matmul
+//! types bf16
+//! run m=20 k=24 n=16 layout=gaps|columns|repeats|dense
+vyre.func @main(%a: strided !T[%m, %k], %b: strided !T[%k, %n], %c: write strided f32[%m, %n]) {
+  tensor_matmul %a, %b, %c : !T
+}
+
+//! case tensor_matmul-transposed
+//! covers tensor_matmul
+//! types bf16
+//! run m=20 k=72 n=35
+vyre.func @main(%a: !T[%m, %k], %b: !T[%k, %n], %c: write f32[%m, %n]) {
+  %left = transpose %b axes [1, 0] : !T[?, ?]
+  %right = transpose %a axes [1, 0] : !T[?, ?]
+  %result = transpose %c axes [1, 0] : f32[?, ?]
+  tensor_matmul %left, %right, %result : !T
 }

@@ -2,9 +2,9 @@
 // RUN:   --implicit-check-not=abs.f32
 
 vyre.func @hardware(%a: f16[?, ?], %b: bf16[?, ?], %c: write f32[?, ?], %x: read_write f32[%n]) {
-  // CHECK: wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32
+  // CHECK: mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32
   tensor_matmul %a, %a, %c : f16
-  // CHECK: wmma.mma.sync.aligned.row.row.m16n16k16.f32.bf16.bf16.f32
+  // CHECK: mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32
   tensor_matmul %b, %b, %c : bf16
   dispatch (%g) in (%n) local (%l) in (32) {
     // PTX's own neg and abs may change the bits of a NaN.
