@@ -3,6 +3,7 @@
 
 #include "backends/lowering/LlvmIr.h"
 #include "backends/nvvm/Nvvm.h"
+#include "backends/runtime/Device.h"
 #include "ir/core/FloatMode.h"
 #include "ir/core/Try.h"
 
@@ -18,6 +19,9 @@
 #include "llvm/Target/TargetMachine.h"
 
 using namespace vyre;
+
+/// Every driver takes 4 KiB of a kernel's parameters, and some no more.
+static constexpr size_t maxParameters = 4096 / sizeof(uint64_t);
 
 /// The driver compiles PTX for any later GPU, so the oldest target is named
 /// that has the kernel's instructions. Only sm_90a has `wgmma`.
@@ -81,6 +85,14 @@ Status Job::take(mlir::ModuleOp kernels, const DeviceInfo &device) {
   do
     kernels.getBody()->front().moveBefore(&body, body.end());
   while (!mlir::isa<mlir::FunctionOpInterface>(body.back()));
+  size_t count =
+      mlir::cast<mlir::FunctionOpInterface>(body.back()).getNumArguments();
+  if (count > maxParameters)
+    return Error{
+        ErrorCode::UnsupportedByBackend,
+        "the kernel for this op needs " + std::to_string(count) +
+            " buffers and scalars, but the limit of backend 'nvvm' is " +
+            std::to_string(maxParameters)};
 
   if (auto bytes =
           body.back().getAttrOfType<mlir::IntegerAttr>(nvvm::arenaAttrName))
@@ -113,18 +125,13 @@ Status Job::finish(plan::PtxKernel &result) {
 
 Status nvvm::emitPtx(mlir::ModuleOp module, const DeviceInfo &device,
                      plan::Plan &plan) {
-  if (device.computeCapability < 70)
-    return Error{
-        ErrorCode::UnsupportedByBackend,
-        "backend 'nvvm' needs compute capability 7.0 or later, which " +
-            device.name + " lacks"};
-
   std::vector<Status> outcomes(plan.kernels.size());
   // It starts threads as they are needed, and joins them on any return.
   llvm::DefaultThreadPool pool;
   for (auto [kernel, outcome] : llvm::zip_equal(plan.kernels, outcomes)) {
     auto job = std::make_shared<Job>();
-    VYRE_TRY(job->take(getLoweredKernels(module), device));
+    if (Status taken = job->take(getLoweredKernels(module), device); !taken)
+      return locate(taken.error(), kernel.location);
     pool.async([job = std::move(job), &outcome = outcome,
                 &code = kernel.code.emplace<plan::PtxKernel>()]() mutable {
       outcome = std::exchange(job, nullptr)->finish(code);

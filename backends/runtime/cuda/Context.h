@@ -2,6 +2,7 @@
 #define VYRE_BACKENDS_RUNTIME_CUDA_CONTEXT_H
 
 #include "backends/runtime/cuda/Driver.h"
+#include "ir/core/Try.h"
 
 namespace vyre::cuda {
 
@@ -11,18 +12,27 @@ struct Context {
   Driver driver;
   ContextHandle handle = nullptr;
   StreamHandle stream = nullptr;
+  /// Whether the application has the stream too.
+  bool isShared = false;
 
   /// Calls an entry point with the context current, and leaves the thread with
   /// the one that it had.
   template <typename Function, typename... Arguments>
   Code call(Function Driver::*function, Arguments... arguments) const {
     ContextHandle current = nullptr;
-    if (driver.ctxGetCurrent(&current) == Code::Success && current == handle)
-      return (driver.*function)(arguments...);
-    if (Code pushed = driver.ctxPushCurrent(handle); pushed != Code::Success)
-      return pushed;
+    bool isCurrent =
+        driver.ctxGetCurrent(&current) == Code::Success && current == handle;
+    if (!isCurrent)
+      if (Code pushed = driver.ctxPushCurrent(handle); pushed != Code::Success)
+        return pushed;
+    // By default, while any thread captures a graph on any stream, the driver
+    // refuses to allocate or wait, and that spoils the capture.
+    CaptureMode mode = CaptureMode::Relaxed;
+    driver.threadExchangeStreamCaptureMode(&mode);
     Code code = (driver.*function)(arguments...);
-    driver.ctxPopCurrent(&current);
+    driver.threadExchangeStreamCaptureMode(&mode);
+    if (!isCurrent)
+      driver.ctxPopCurrent(&current);
     return code;
   }
 
@@ -33,7 +43,21 @@ struct Context {
     return driver.check(call(function, arguments...), action);
   }
 
+  /// A stream under capture would record work and not do it, and to wait for it
+  /// would spoil the application's graph.
+  Status refuseCapture() const {
+    CaptureStatus capture = CaptureStatus::None;
+    if (isShared)
+      VYRE_TRY(require("use the stream", &Driver::streamIsCapturing, stream,
+                       &capture));
+    if (capture == CaptureStatus::None)
+      return {};
+    return Error{ErrorCode::InvalidArgument,
+                 "the CUDA stream is being captured into a graph"};
+  }
+
   Status wait() const {
+    VYRE_TRY(refuseCapture());
     return require("finish its work", &Driver::streamSynchronize, stream);
   }
   /// Waits before something is freed. A kernel's failure lasts as long as the

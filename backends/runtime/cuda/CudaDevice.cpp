@@ -11,9 +11,6 @@
 using namespace vyre;
 using namespace vyre::cuda;
 
-/// Every driver takes 4 KiB of kernel parameters.
-static constexpr uint32_t maxParameters = 4096 / sizeof(uint64_t);
-
 namespace {
 class CudaDevice final : public Device {
 public:
@@ -41,6 +38,7 @@ public:
 private:
   Status describe();
   Status start();
+  bool canReach(Address address, size_t size) const;
   Result<uint32_t> getAttribute(DeviceAttribute attribute) const;
 
   Context context;
@@ -83,23 +81,29 @@ Status CudaDevice::describe() {
   info.driver = "CUDA " + std::to_string(version / 1000) + "." +
                 std::to_string(version % 1000 / 10);
   info.computeCapability = major * 10 + minor;
+  if (info.computeCapability < 70)
+    return Error{
+        ErrorCode::NoDevice,
+        "backend 'nvvm' needs compute capability 7.0 or later, which " +
+            info.name + " lacks"};
   info.subgroupSize = warpSize;
   info.maxWorkgroupSize = threads;
   info.maxWorkgroupBytes = shared;
   info.maxBufferBytes = INT64_MAX;
-  // The other half is left for scalars.
-  info.maxKernelBuffers = maxParameters / 2;
+  // Half of a kernel's parameters, which leaves the rest for scalars.
+  info.maxKernelBuffers = 256;
   info.hasAtomics64 = true;
   info.hasWorkgroupAtomics64 = true;
   info.hasAtomicAddF32 = true;
-  info.hasAtomicAddF64 = info.computeCapability >= 60;
-  info.hasTensorF16 = info.computeCapability >= 70;
+  info.hasAtomicAddF64 = true;
+  info.hasTensorF16 = true;
   info.hasTensorBF16 = info.computeCapability >= 80;
   info.hasWarpgroupMma = info.computeCapability == 90 && version >= 12000;
   return {};
 }
 
 Status CudaDevice::start() {
+  VYRE_TRY(context.refuseCapture());
   transfers = createStream(context, limits.maxGroups, {});
   VYRE_LET(function, loadFunction(context, info, getZeroKernel()));
   zero = std::move(function);
@@ -139,6 +143,7 @@ Status CudaDevice::adopt(ContextHandle given, StreamHandle stream) {
                  "CUDA's per-thread stream cannot be adopted; create one"};
   context.handle = given;
   context.stream = stream;
+  context.isShared = true;
   ContextHandle owner = nullptr;
   VYRE_TRY(context.require("find the stream's context", &Driver::streamGetCtx,
                            stream, &owner));
@@ -162,17 +167,36 @@ Result<Memory> CudaDevice::allocate(size_t size) {
   return Memory{address, size, std::shared_ptr<void>(this, release)};
 }
 
+/// Both ends may be the device's while the bytes between are not, so each
+/// allocation on the way is tried.
+bool CudaDevice::canReach(Address address, size_t size) const {
+  auto ask = [&](PointerAttribute attribute, Address byte) -> Address {
+    Address value = 0;
+    Code code =
+        context.call(&Driver::pointerGetAttribute, &value, attribute, byte);
+    return code == Code::Success ? value : 0;
+  };
+  auto isMapped = [&](Address byte) {
+    return byte != 0 && ask(PointerAttribute::DevicePointer, byte) == byte;
+  };
+  Address last = address + size - 1;
+  if (last < address || !isMapped(last))
+    return false;
+  for (Address byte = address; isMapped(byte);) {
+    Address end = ask(PointerAttribute::RangeStart, byte) +
+                  ask(PointerAttribute::RangeSize, byte);
+    // A driver need not know the range of memory that it did not allocate.
+    if (end > last || end <= byte)
+      return true;
+    byte = end;
+  }
+  return false;
+}
+
 Result<Memory> CudaDevice::wrap(uint64_t address, size_t size,
                                 std::shared_ptr<void> owner) {
   // A kernel that touched any other address would ruin the whole context.
-  auto isReachable = [&](Address byte) {
-    Address seen = 0;
-    return context.call(&Driver::pointerGetAttribute, &seen,
-                        PointerAttribute::DevicePointer,
-                        byte) == Code::Success &&
-           seen == byte;
-  };
-  if (size != 0 && !(isReachable(address) && isReachable(address + size - 1)))
+  if (size != 0 && !canReach(address, size))
     return Error{ErrorCode::InvalidArgument,
                  info.name + " cannot reach " + std::to_string(size) +
                      " bytes at that address",

@@ -85,7 +85,7 @@ public:
 
   Status beginRun(bool) override {
     replays.beginRun();
-    return {};
+    return context.refuseCapture();
   }
 
   Status zero(const Memory &memory, size_t size) override {
@@ -101,6 +101,7 @@ public:
 
   Status upload(const Memory &memory, size_t offset,
                 std::span<const std::byte> source) override {
+    VYRE_TRY(context.refuseCapture());
     VYRE_TRY(flush());
     return context.require("copy to the device", &Driver::memcpyHtoDAsync,
                            memory.handle + offset, source.data(), source.size(),

@@ -44,6 +44,9 @@ Result<Driver> Driver::open() {
   find("cuStreamCreate", driver.streamCreate);
   find("cuStreamDestroy_v2", driver.streamDestroy);
   find("cuStreamGetCtx", driver.streamGetCtx);
+  find("cuStreamIsCapturing", driver.streamIsCapturing);
+  find("cuThreadExchangeStreamCaptureMode",
+       driver.threadExchangeStreamCaptureMode);
   find("cuStreamSynchronize", driver.streamSynchronize);
   find("cuLaunchKernel", driver.launchKernel);
   VYRE_TRY(status);
@@ -65,6 +68,10 @@ static ErrorCode classify(Code code) {
   switch (code) {
   case Code::OutOfMemory:
     return ErrorCode::OutOfMemory;
+  case Code::DeviceUnavailable:
+  case Code::JitCompilerNotFound:
+  case Code::JitCompilationDisabled:
+    return ErrorCode::NoDevice;
   case Code::NoBinaryForGpu:
   case Code::UnsupportedPtxVersion:
   case Code::LaunchOutOfResources:

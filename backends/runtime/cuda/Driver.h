@@ -22,8 +22,11 @@ using Address = unsigned long long;
 enum class Code : int {
   Success = 0,
   OutOfMemory = 2,
+  DeviceUnavailable = 46,
   NoBinaryForGpu = 209,
+  JitCompilerNotFound = 221,
   UnsupportedPtxVersion = 222,
+  JitCompilationDisabled = 223,
   LaunchOutOfResources = 701,
 };
 
@@ -42,7 +45,15 @@ enum class FunctionAttribute : int {
   MaxDynamicSharedBytes = 8,
 };
 
-enum class PointerAttribute : int { DevicePointer = 3 };
+enum class PointerAttribute : int {
+  DevicePointer = 3,
+  RangeStart = 11,
+  RangeSize = 12,
+};
+
+enum class CaptureMode : int { Global = 0, Relaxed = 2 };
+
+enum class CaptureStatus : int { None = 0, Active = 1 };
 
 enum class JitOption : int { ErrorLog = 5, ErrorLogBytes = 6 };
 
@@ -106,6 +117,8 @@ struct Driver {
   Code (*streamCreate)(StreamHandle *stream, unsigned flags);
   Code (*streamDestroy)(StreamHandle stream);
   Code (*streamGetCtx)(StreamHandle stream, ContextHandle *context);
+  Code (*streamIsCapturing)(StreamHandle stream, CaptureStatus *status);
+  Code (*threadExchangeStreamCaptureMode)(CaptureMode *mode);
   Code (*streamSynchronize)(StreamHandle stream);
   Code (*launchKernel)(FunctionHandle function, unsigned gridX, unsigned gridY,
                        unsigned gridZ, unsigned blockX, unsigned blockY,

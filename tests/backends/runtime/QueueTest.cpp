@@ -1,6 +1,7 @@
 // Buffers that stay on a device, runs that nobody waits for, and replay.
 
 #include "backends/runtime/Batch.h"
+#include "backends/runtime/SharedLibrary.h"
 #include "backends/runtime/cuda/Context.h"
 #include "tests/backends/runtime/Plans.h"
 
@@ -334,5 +335,67 @@ TEST_CASE("CUDA: the caller's context, stream and memory are used in place") {
   target.reset();
   expectValue(own.require("free", &Driver::memFree, address));
   expectValue(own.require("destroy", &Driver::streamDestroy, created));
+  driver.devicePrimaryCtxRelease(0);
+}
+
+TEST_CASE("CUDA: two allocations and the gap between them are not one buffer") {
+  std::optional<Target> target = getCudaTarget();
+  if (!target)
+    return;
+  // Large blocks are mapped one by one, so freeing the middle one leaves a gap.
+  std::vector<Buffer> blocks;
+  for (int count = 0; count < 3; ++count)
+    blocks.push_back(allocateBytes(*target, 4 << 20));
+  auto getAddress = [](const Buffer &block) {
+    return block.getDeviceMemory()->getAddress();
+  };
+  std::ranges::sort(blocks, {}, getAddress);
+  blocks.erase(blocks.begin() + 1);
+  uint64_t first = getAddress(blocks[0]);
+  expectValue(target->device->wrap(first, 4 << 20, nullptr));
+  expectError(
+      target->device->wrap(first, getAddress(blocks[1]) + 1 - first, nullptr),
+      ErrorCode::InvalidArgument, "cannot reach");
+}
+
+TEST_CASE("CUDA: a capture survives runs on its own stream and on another") {
+  using namespace cuda;
+  std::optional<Target> target = getCudaTarget();
+  if (!target)
+    return;
+  SharedLibrary library =
+      expectValue(SharedLibrary::open("libcuda.so.1", "CUDA"));
+  Code (*beginCapture)(StreamHandle, CaptureMode) = nullptr;
+  Code (*endCapture)(StreamHandle, GraphHandle *) = nullptr;
+  expectValue(library.find("cuStreamBeginCapture_v2", beginCapture));
+  expectValue(library.find("cuStreamEndCapture", endCapture));
+  Driver driver = expectValue(Driver::open());
+  ContextHandle context = nullptr;
+  StreamHandle stream = nullptr;
+  REQUIRE(driver.devicePrimaryCtxRetain(&context, 0) == Code::Success);
+  REQUIRE(driver.ctxPushCurrent(context) == Code::Success);
+  REQUIRE(driver.streamCreate(&stream, nonBlockingStream) == Code::Success);
+  {
+    planAddBytes(target->plan);
+    Target adopted{expectValue(adoptCudaDevice(context, stream)), target->plan};
+    auto beside = target->load(), within = adopted.load();
+    Buffer resident = allocateBytes(adopted, 3);
+    Buffer data = makeBuffer(DataType::U8, {3});
+
+    REQUIRE(beginCapture(stream, CaptureMode::Global) == Code::Success);
+    // A first run compiles and allocates.
+    expectValue(beside->run({data, int64_t{1}}));
+    for (const Buffer &argument : {resident, data})
+      expectError(within->enqueue({argument, int64_t{1}}),
+                  ErrorCode::InvalidArgument, "being captured");
+    GraphHandle graph = nullptr;
+    REQUIRE(endCapture(stream, &graph) == Code::Success);
+    driver.graphDestroy(graph);
+
+    expectValue(within->run({data, int64_t{1}}));
+    CHECK(getBits(data) == Bits{2, 4, 6});
+  }
+  driver.streamDestroy(stream);
+  driver.ctxPopCurrent(&context);
   driver.devicePrimaryCtxRelease(0);
 }

@@ -44,6 +44,7 @@ static constexpr auto invalidValue = static_cast<Code>(1);
 static constexpr auto invalidContext = static_cast<Code>(201);
 static constexpr auto invalidPtx = static_cast<Code>(218);
 static constexpr auto illegalAddress = static_cast<Code>(700);
+static constexpr auto captureSpoiled = static_cast<Code>(901);
 
 static std::mutex mutex;
 static OpaqueContext primary;
@@ -53,6 +54,15 @@ static std::map<Address, std::vector<std::byte>> blocks;
 static Address nextAddress = Address{1} << 60;
 static Code lastingFault = Code::Success;
 static std::map<std::string, uint64_t, std::less<>> callCounts;
+static StreamHandle captured = nullptr;
+static bool isCaptureSpoiled = false;
+static thread_local CaptureMode captureMode = CaptureMode::Global;
+
+/// For a call that a capture forbids, unless the thread has said that it is
+/// safe.
+static void spoilCapture() {
+  isCaptureSpoiled |= captured && captureMode != CaptureMode::Relaxed;
+}
 
 /// Null unless one block holds all the bytes.
 static std::byte *findBytes(Address address, size_t size) {
@@ -224,6 +234,7 @@ Code cuFuncSetAttribute(FunctionHandle, FunctionAttribute, int) {
 
 Code cuMemAlloc_v2(Address *address, size_t size) {
   return inContext(__func__, [&] {
+    spoilCapture();
     if (size > size_t{1} << 30)
       return Code::OutOfMemory;
     blocks[nextAddress].assign(size, std::byte{0xAB});
@@ -234,10 +245,16 @@ Code cuMemAlloc_v2(Address *address, size_t size) {
 Code cuMemFree_v2(Address address) {
   return inContext(__func__, [&] { blocks.erase(address); });
 }
-Code cuPointerGetAttribute(void *value, PointerAttribute, Address address) {
+Code cuPointerGetAttribute(void *value, PointerAttribute attribute,
+                           Address address) {
   return inContext(__func__, [&] {
-    return findBytes(address, 1) ? give(static_cast<Address *>(value), address)
-                                 : invalidValue;
+    if (!findBytes(address, 1))
+      return invalidValue;
+    const auto &[start, bytes] = *std::prev(blocks.upper_bound(address));
+    if (attribute == PointerAttribute::RangeSize)
+      return give(static_cast<size_t *>(value), bytes.size());
+    return give(static_cast<Address *>(value),
+                attribute == PointerAttribute::RangeStart ? start : address);
   });
 }
 Code cuMemcpyHtoDAsync_v2(Address to, const void *from, size_t size,
@@ -278,7 +295,31 @@ Code cuStreamGetCtx(StreamHandle, ContextHandle *context) {
   return inContext(__func__, [&] { *context = &primary; });
 }
 Code cuStreamSynchronize(StreamHandle stream) {
-  return inContext(__func__, [&] { drain(stream); });
+  return inContext(__func__, [&] {
+    spoilCapture();
+    isCaptureSpoiled |= captured && stream == captured;
+    drain(stream);
+  });
+}
+Code cuThreadExchangeStreamCaptureMode(CaptureMode *mode) {
+  return give(mode, std::exchange(captureMode, *mode));
+}
+Code cuStreamBeginCapture_v2(StreamHandle stream, CaptureMode) {
+  return inContext(__func__, [&] { captured = stream; });
+}
+Code cuStreamIsCapturing(StreamHandle stream, CaptureStatus *status) {
+  return inContext(__func__, [&] {
+    *status = captured && stream == captured ? CaptureStatus::Active
+                                             : CaptureStatus::None;
+  });
+}
+Code cuStreamEndCapture(StreamHandle, GraphHandle *graph) {
+  return inContext(__func__, [&] {
+    captured = nullptr;
+    return std::exchange(isCaptureSpoiled, false)
+               ? captureSpoiled
+               : give(graph, new OpaqueGraph);
+  });
 }
 Code cuLaunchKernel(FunctionHandle function, unsigned gridX, unsigned, unsigned,
                     unsigned blockX, unsigned, unsigned, unsigned,
