@@ -273,6 +273,29 @@ std::optional<Choice> Decider::findTest(std::vector<Sample> samples,
   return best;
 }
 
+/// The parameter that is likeliest to grow with the work: the buffer with the
+/// most free axes, or else one that is large as it stands, or else an `index`.
+static std::optional<DatumId> findGauge(const Signature &signature) {
+  std::optional<DatumId> gauge;
+  unsigned best = 0;
+  for (auto [id, parameter] : llvm::enumerate(signature.parameters)) {
+    unsigned free = 0;
+    double fixed = 1;
+    for (const Dimension &axis : parameter.shape) {
+      free += !axis.size;
+      fixed *= static_cast<double>(axis.size.value_or(1));
+    }
+    unsigned rank = !parameter.isBuffer && parameter.type == DataType::Index;
+    if (free != 0 || fixed >= guessedThreshold)
+      rank = 2 + free;
+    if (rank > best) {
+      best = rank;
+      gauge = id;
+    }
+  }
+  return gauge;
+}
+
 Choice Decider::guess() const {
   auto find = [&](auto accepts) {
     return static_cast<unsigned>(llvm::find_if(candidates, accepts) -
@@ -291,16 +314,10 @@ Choice Decider::guess() const {
       [&](const Candidate &c) { return c.isAccelerator && supportsAll(c); });
   if (fast == candidates.size() || candidates[usual].isAccelerator)
     return choice;
-  // The buffer with the most free axes is the likeliest to grow with the work.
-  ptrdiff_t most = 0;
-  for (auto [id, parameter] : llvm::enumerate(graph.signature.parameters))
-    if (ptrdiff_t free = llvm::count_if(
-            parameter.shape, [](const Dimension &axis) { return !axis.size; });
-        free > most) {
-      most = free;
-      choice.test = {static_cast<DatumId>(id), guessedThreshold};
-      choice.large = allOn(fast);
-    }
+  if (std::optional<DatumId> gauge = findGauge(graph.signature)) {
+    choice.test = {*gauge, guessedThreshold};
+    choice.large = allOn(fast);
+  }
   return choice;
 }
 

@@ -101,6 +101,18 @@ TEST_CASE("with no times, the size is tested only if there is an accelerator") {
   CHECK(choose({}, candidates).route == Route{0, 1, 0});
 }
 
+TEST_CASE("with no times, whatever gives the size of the work is tested") {
+  auto findTested = [](Parameter parameter) {
+    Graph graph = makeChain();
+    graph.signature.parameters = {std::move(parameter)};
+    return decide(graph, makeCandidates(), {}, false).choices[0].test;
+  };
+  CHECK(findTested({"n", DataType::Index}));
+  CHECK(findTested({"x", DataType::F32, true, {{.size = 1 << 24}}}));
+  CHECK_FALSE(findTested({"x", DataType::F32, true, {{.size = 4}}}));
+  CHECK_FALSE(findTested({"seed", DataType::U64}));
+}
+
 TEST_CASE("no route beats the chosen one by more than the margin") {
   // NOLINTNEXTLINE(bugprone-random-generator-seed,cert-msc32-c,cert-msc51-cpp)
   std::mt19937 random(1);

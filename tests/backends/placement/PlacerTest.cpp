@@ -167,6 +167,18 @@ TEST_CASE("a Plan that mixes cpu and spirv gives the reference's bytes") {
   }
 }
 
+TEST_CASE("what passes between neighbours on a device never leaves it") {
+  auto placer = steer({{100, {"cpu", "spirv", "spirv"}}});
+  CHECK(getSteps(*expectValue(placer->place({}))) ==
+        "placed plan seams\n"
+        "  run stage 0 on cpu (%x, %y) -> s4, b5, s6\n"
+        "  copy %y to spirv\n"
+        "  copy b5 to spirv\n"
+        "  run stages 1 to 2 on spirv (%y, %limit, s4, b5, s6) -> b7, s9\n"
+        "  copy %y to the host\n"
+        "  copy b7 to the host\n");
+}
+
 TEST_CASE("a result is the caller's, and threads may share a placed program") {
   auto placed = expectValue(steer({{9, {"cpu", "spirv", "spirv"}}})->place({}));
   std::vector<Buffer> arguments = makeArguments(40);
