@@ -6,13 +6,17 @@
 #include <vyre/Placement.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <chrono>
+#include <sstream>
 
 using namespace example;
 using vyre::Buffer;
 
 using Call = std::vector<Buffer>;
+
+static constexpr size_t rounds = 21;
 
 static Call makeCall(int64_t size) {
   Buffer signal = must(Buffer::allocate(vyre::DataType::F32, {size}));
@@ -22,22 +26,58 @@ static Call makeCall(int64_t size) {
   return {signal, int64_t{16}};
 }
 
-/// The median milliseconds for all the calls, which must give `expected`.
-static double time(const vyre::Executable &executable,
-                   const std::vector<Call> &calls,
-                   const std::vector<uint64_t> &expected) {
+/// Milliseconds for all the calls.
+struct Times {
+  double cpu, gpu, placed, byStage;
+};
+
+/// The median time of each, which must give the first one's answers. They take
+/// turns, so that a change in the machine's speed falls on all alike.
+static Times time(const std::array<const vyre::Executable *, 4> &executables,
+                  const std::vector<Call> &calls) {
   using Clock = std::chrono::steady_clock;
-  std::vector<double> times(9);
-  for (double &time : times) {
+  std::vector<uint64_t> expected;
+  expected.reserve(calls.size());
+  for (const Call &call : calls)
+    expected.push_back(must(executables[0]->run(call))[0].getBits());
+  auto runAll = [&](const vyre::Executable &executable) {
     Clock::time_point start = Clock::now();
     for (size_t i = 0; i < calls.size(); ++i)
       if (must(executable.run(calls[i]))[0].getBits() != expected[i])
         fail({vyre::ErrorCode::ResultMismatch, "the answer is not the CPU's"});
-    time =
-        std::chrono::duration<double, std::milli>(Clock::now() - start).count();
-  }
-  std::ranges::sort(times);
-  return times[times.size() / 2];
+    return std::chrono::duration<double, std::milli>(Clock::now() - start)
+        .count();
+  };
+
+  std::array<std::array<double, rounds>, 4> times{};
+  for (size_t round = 0; round < rounds; ++round)
+    for (size_t i = 0; i < executables.size(); ++i) {
+      // This wakes its device, and refills the caches.
+      runAll(*executables[i]);
+      times[i][round] = runAll(*executables[i]);
+    }
+  auto getMedian = [&](size_t i) {
+    std::ranges::sort(times[i]);
+    return times[i][rounds / 2];
+  };
+  return {getMedian(0), getMedian(1), getMedian(2), getMedian(3)};
+}
+
+/// The steps of a placed Plan, which are the indented lines after its first.
+static std::string getSteps(const vyre::Executable &placed) {
+  std::istringstream lines(placed.explain());
+  std::string steps, line;
+  std::getline(lines, line);
+  while (std::getline(lines, line) && line.starts_with(' '))
+    steps += line + '\n';
+  return steps;
+}
+
+static uint64_t countKernels(const vyre::Executable &executable,
+                             const Call &call) {
+  auto invocation = must(executable.bind(call));
+  must(invocation->run());
+  return invocation->getDispatchCount();
 }
 
 static int64_t parseCount(std::string_view text) {
@@ -65,10 +105,16 @@ int main(int argc, char **argv) {
   auto cpuAlone = must(must(vyre::openBackend("cpu"))->compile(program));
   auto device = must(vyre::openBackend(gpu));
   auto gpuAlone = must(device->compile(program));
-  std::printf("%s is %s; times are in milliseconds\n", gpu.c_str(),
-              device->getDeviceName().c_str());
-  std::printf("%-8s %10s %10s %10s %10s  %s\n", "workload", "cpu", gpu.c_str(),
-              "placed", "by stage", "the placed plan");
+  std::printf("%s is %s\n", gpu.c_str(), device->getDeviceName().c_str());
+  std::printf("small: %zu calls on %jd elements; large: one on %jd, in %ju "
+              "kernels; mixed: both\n",
+              smallCalls.size(), intmax_t{small[0].getElementCount()},
+              intmax_t{large[0].getElementCount()},
+              uintmax_t{countKernels(*gpuAlone, large)});
+  std::printf("times are in milliseconds, each the median of %zu\n", rounds);
+  std::printf("%-8s %10s %10s %10s %10s %16s %16s  %s\n", "workload", "cpu",
+              gpu.c_str(), "placed", "by stage", "placed/better",
+              "placed/by stage", "its plan");
 
   // Deciding at run time needs to know both sides of each stage's crossover.
   auto everySize = must(vyre::Placer::create(program, {}, {"cpu", gpu}));
@@ -76,6 +122,7 @@ int main(int argc, char **argv) {
   must(everySize->measure(large));
   auto byStage = must(everySize->place({.stageByStage = true}));
 
+  std::string plans;
   struct Workload {
     const char *name;
     std::vector<Call> calls;
@@ -90,21 +137,19 @@ int main(int argc, char **argv) {
       must(placer->measure(call));
     auto placed = must(placer->place({}));
 
-    std::vector<uint64_t> expected;
-    expected.reserve(calls.size());
-    for (const Call &call : calls)
-      expected.push_back(must(cpuAlone->run(call))[0].getBits());
-    std::printf("%-8s", name);
-    for (const vyre::Executable *executable :
-         std::initializer_list<const vyre::Executable *>{
-             cpuAlone.get(), gpuAlone.get(), placed.get(), byStage.get()})
-      std::printf(" %10.3f", time(*executable, calls, expected));
-
-    std::string plan = placed->explain();
-    bool branches = plan.find("\n  if ") < plan.find("decision: ");
-    std::printf("  %s", branches ? "one size test:" : "no branch:");
+    Times times = time(
+        {cpuAlone.get(), gpuAlone.get(), placed.get(), byStage.get()}, calls);
+    std::string steps = getSteps(*placed);
+    plans += "\nplaced for " + std::string(name) + ":\n" + steps;
+    std::printf("%-8s %10.3f %10.3f %10.3f %10.3f %16.3f %16.3f  %s", name,
+                times.cpu, times.gpu, times.placed, times.byStage,
+                times.placed / std::min(times.cpu, times.gpu),
+                times.placed / times.byStage,
+                steps.find("  if ") == std::string::npos ? "no branch:"
+                                                         : "one size test:");
     for (const vyre::Backend *backend : placed->getBackends())
       std::printf(" %s", backend->getName().c_str());
     std::printf("\n");
   }
+  std::printf("%s\nby stage:\n%s", plans.c_str(), getSteps(*byStage).c_str());
 }
