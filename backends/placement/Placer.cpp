@@ -6,6 +6,8 @@
 #include "ir/core/FloatMode.h"
 #include "ir/core/Try.h"
 
+#include <vyre/Variants.h>
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
 
@@ -157,6 +159,7 @@ Status ProgramPlacer::pinIfNondeterministic() {
 }
 
 void ProgramPlacer::takeFingerprint() {
+  profile.variants = getVariantChoices(program);
   profile.fingerprint = {
       {"program", getShortHash(graph.signature.name + ":" +
                                program.encode(/*withLocations=*/false))},

@@ -170,6 +170,12 @@ Status Profile::merge(const Profile &other, std::string_view name) {
       stale.notes.push_back({llvm::formatv("{0} was {1}, and is now {2}", key,
                                            describe(other), describe(*this))});
   }
+  for (const auto &[function, variant] : other.variants)
+    if (auto own = variants.find(function);
+        own != variants.end() && own->second != variant)
+      stale.notes.push_back(
+          {llvm::formatv("the variant of {0} was {1}, and is now {2}", function,
+                         format(variant), format(own->second))});
   if (!stale.notes.empty())
     return stale;
 

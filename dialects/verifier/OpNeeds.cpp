@@ -71,7 +71,7 @@ Needs vyre::getOwnCapabilities(Operation *op) {
     bool isFixed = llvm::all_of(alloc.getSizes(), [](Value size) {
       return getConstantBits(size).has_value();
     });
-    needs.add(isFixed ? Capability::PrivateMemory : Capability::Allocation);
+    needs.add(isFixed ? Capability::FixedAllocation : Capability::Allocation);
   }
   // The sizes of these buffers are checked against what the callee declares.
   if ((isa<CallOp>(op) || info->hasSignature) &&

@@ -9,7 +9,7 @@ static constexpr std::pair<Capability, std::string_view> names[] = {
     {Capability::Parallelism, "parallelism"},
     {Capability::Launch, "launch"},
     {Capability::Allocation, "allocation"},
-    {Capability::PrivateMemory, "private_memory"},
+    {Capability::FixedAllocation, "fixed_allocation"},
     {Capability::WorkgroupMemory, "workgroup_memory"},
     {Capability::Barriers, "barriers"},
     {Capability::Checks, "checks"},

@@ -7,6 +7,8 @@
 #include "ir/core/Try.h"
 #include "tools/vyre-compile/Header.h"
 
+#include <vyre/Capabilities.h>
+
 #include "llvm/ADT/StringExtras.h"
 
 #include <filesystem>
@@ -104,12 +106,37 @@ static Text emitSource(const Program &program, const EmitOptions &options) {
   return text;
 }
 
+static Text emitNeeds(const Program &program, const EmitOptions &options) {
+  const std::string &entry = options.entries[0];
+  if (!entry.empty())
+    VYRE_TRY(program.getSignature(entry));
+  VYRE_LET(functions, inferNeeds(program));
+  std::string text;
+  for (const RegionNeeds &function : functions)
+    if (entry.empty() || function.name == "@" + entry)
+      text += function.str();
+  return text;
+}
+
+static Text emitMatches(const Program &program, const EmitOptions &options) {
+  if (options.tailoring.rulesFile.empty())
+    return Error{ErrorCode::InvalidArgument, "--emit matches needs --rules"};
+  VYRE_LET(rules, options.tailoring.loadRules());
+  VYRE_LET(matches, queryRules(rules, program, options.entries[0]));
+  std::string text;
+  for (const RuleMatch &match : matches)
+    text += match.str() + "\n";
+  return text;
+}
+
 static constexpr Form forms[] = {
     {"artefact", Targets | Several, emitArtefact},
     {"glsl", 0, emitSource<vulkan::Language::Glsl>},
     {"hlsl", 0, emitSource<vulkan::Language::Hlsl>},
     {"ir", Targets | Stage, emitStage},
+    {"matches", 0, emitMatches},
     {"msl", 0, emitSource<vulkan::Language::Msl>},
+    {"needs", 0, emitNeeds},
     {"plan", Targets, emitPlan},
     {"ptx", 0, emitPtx},
     {"spirv-text", 0, emitSpirvText},
@@ -154,12 +181,17 @@ static Status checkPaths(const EmitOptions &options) {
   namespace fs = std::filesystem;
   std::error_code missing;
   // No output keeps the source's comments and names.
+  const std::pair<const std::string &, std::string> inputs[] = {
+      {options.input, "the program"},
+      {options.tailoring.variantsFile, "the choice of variants"},
+      {options.tailoring.rulesFile, "the rules"}};
   for (const std::string &path : {options.output, options.header})
-    if (fs::is_regular_file(path, missing) &&
-        fs::equivalent(options.input, path, missing))
-      return Error{ErrorCode::InvalidArgument,
-                   "the output would replace the program; name another file",
-                   {path}};
+    for (const auto &[input, what] : inputs)
+      if (fs::is_regular_file(path, missing) &&
+          fs::equivalent(input, path, missing))
+        return Error{ErrorCode::InvalidArgument,
+                     "the output would replace " + what + "; name another file",
+                     {path}};
   auto resolve = [&](const std::string &path) {
     return fs::weakly_canonical(fs::absolute(path, missing), missing);
   };
@@ -198,7 +230,10 @@ Status vyre::emit(EmitOptions options) {
     options.processors = {"native"};
 
   VYRE_LET(loaded, Program::load(options.input));
-  VYRE_LET(program, loaded.allow(options.permissions));
+  VYRE_LET(allowed, loaded.allow(options.permissions));
+  VYRE_LET(program, options.tailoring.select(allowed));
+  if (form.emit != emitMatches)
+    VYRE_TRY(options.tailoring.enforce(program, options.entries));
   VYRE_LET(bytes, form.emit(program, options));
   VYRE_LET(header,
            options.header.empty() ? Text("") : emitHeader(program, options));

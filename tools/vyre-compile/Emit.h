@@ -1,7 +1,7 @@
 #ifndef VYRE_TOOLS_VYRE_COMPILE_EMIT_H
 #define VYRE_TOOLS_VYRE_COMPILE_EMIT_H
 
-#include <vyre/Program.h>
+#include "tools/ProgramOptions.h"
 
 namespace vyre {
 
@@ -16,6 +16,7 @@ struct EmitOptions {
   std::vector<std::string> backends;
   std::vector<std::string> processors;
   std::vector<Permission> permissions;
+  ProgramOptions tailoring;
   bool stripLocations = false;
 };
 

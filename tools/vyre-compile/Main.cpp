@@ -46,6 +46,7 @@ static void declareOptions(CLI::App &app, EmitOptions &options) {
              },
              "Permissions to add to the program, as a,b"))
       ->check(CLI::IsMember(permissionNames));
+  options.tailoring.declare(app);
   app.add_flag("--strip-locations", options.stripLocations,
                "Leave file names, lines and columns out of a .vyb file");
 }

@@ -7,6 +7,7 @@
 #include "tools/vyre-conform/MutateCommand.h"
 #include "tools/vyre-conform/ProveCommand.h"
 #include "tools/vyre-conform/SpecCommands.h"
+#include "tools/vyre-conform/VariantsCommand.h"
 
 #include <vyre/Plugin.h>
 
@@ -136,6 +137,24 @@ static void addProveOptions(CLI::App &command, ProveRequest &request) {
       ->excludes(program);
 }
 
+static void addVariantsOptions(CLI::App &command, VariantsRequest &request) {
+  command.add_option("PROGRAM", request.program)->required();
+  command.add_option("--entry", request.entry,
+                     "Run this function; by default each that has variants");
+  command
+      .add_option("--arg", request.arguments,
+                  "As for vyre-run; by default random ones of several sizes")
+      ->type_name("[NAME=]VALUE");
+  command.add_option("--backend", request.backend,
+                     "Also run each variant on this backend");
+  command.add_option("--seed", request.seed, "Seed of the random values")
+      ->check(CLI::NonNegativeNumber.description(""));
+  command
+      .add_option("--tolerance", request.tolerance,
+                  "Let floats differ by this share of an output's largest")
+      ->check(CLI::Range(0.0, 1.0));
+}
+
 static void addFuzzOptions(CLI::App &command, RunOptions &workers,
                            FuzzOptions &options) {
   auto addCount = [&](const std::string &name, auto &count,
@@ -254,6 +273,12 @@ int main(int argc, char **argv) {
                              "Prove the laws and the simplifier's rules",
                              [&] { return proveCommand(proof); }),
                   proof);
+
+  VariantsRequest variants;
+  addVariantsOptions(addCommand(app, action, "variants",
+                                "Compare the variants of a program's functions",
+                                [&] { return variantsCommand(variants); }),
+                     variants);
 
   return runTool(app, argc, argv, [&]() -> Status {
     // Workers are forked later, and so have these too.

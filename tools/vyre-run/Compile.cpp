@@ -41,6 +41,34 @@ static Status addToProfile(const std::string &path, Placer &placer,
   return writeFileAtomically(path, placer.getProfile());
 }
 
+static Result<Program> selectByProfile(const Options &options,
+                                       const Program &program,
+                                       const std::string &path) {
+  VYRE_LET(json, readFile(path));
+  VYRE_LET(choices, parseVariantChoices(json, path));
+  VYRE_LET(selected, selectVariants(program, choices));
+  VYRE_LET(placer,
+           Placer::create(selected, options.compile, {}, options.device));
+  VYRE_TRY(placer->addProfile(json, path));
+  return selected;
+}
+
+Result<Program> run::selectAsAsked(const Options &options,
+                                   const Program &program) {
+  if (!options.tailoring.variantsFile.empty() || options.backend != "auto" ||
+      getVariantChoices(program).empty())
+    return options.tailoring.select(program);
+  std::vector<std::string> paths = options.profiles;
+  paths.push_back(options.measure);
+  // A profile is read again to place the program, which reports its faults.
+  for (const std::string &path : paths)
+    if (std::error_code ignored;
+        std::filesystem::is_regular_file(path, ignored))
+      if (Result<Program> selected = selectByProfile(options, program, path))
+        return selected;
+  return program;
+}
+
 Result<Compiled> run::compileAsAsked(const Options &options,
                                      const Program &program,
                                      std::span<const Buffer> arguments) {

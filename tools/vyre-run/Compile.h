@@ -24,6 +24,10 @@ Result<Compiled> compileFor(const std::string &backend, const Program &program,
                             const CompileOptions &options,
                             const DeviceOptions &device);
 
+/// The program with the variants of --variants or, without that, of the first
+/// profile that is not stale.
+Result<Program> selectAsAsked(const Options &options, const Program &program);
+
 } // namespace vyre::run
 
 #endif // VYRE_TOOLS_RUN_COMPILE_H

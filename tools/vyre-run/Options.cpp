@@ -114,6 +114,7 @@ Result<Options> run::parseOptions(int argc, char **argv) {
       ->allow_extra_args(false)
       ->type_name("LIB");
   addPermissions(app, options.permissions);
+  options.tailoring.declare(app);
   app.add_option("--arg", options.arguments,
                  "One for each parameter, in order or by name: FILE.npy, a "
                  "number, zeros:64x32 or random:64x32")

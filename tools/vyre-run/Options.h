@@ -1,6 +1,8 @@
 #ifndef VYRE_TOOLS_RUN_OPTIONS_H
 #define VYRE_TOOLS_RUN_OPTIONS_H
 
+#include "tools/ProgramOptions.h"
+
 #include <vyre/Placement.h>
 
 namespace vyre::run {
@@ -19,6 +21,7 @@ struct Options {
   Taps taps = Taps::Times;
   std::string trace;
   std::vector<Permission> permissions;
+  ProgramOptions tailoring;
   std::vector<std::string> arguments;
   uint64_t seed = 0;
   std::vector<std::string> saves;

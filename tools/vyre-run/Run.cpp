@@ -95,7 +95,9 @@ Status run::runCommand(const Options &options) {
   for (const std::string &plugin : options.plugins)
     VYRE_TRY(loadPlugin(plugin));
   VYRE_LET(loaded, Program::load(options.program));
-  VYRE_LET(program, loaded.allow(options.permissions));
+  VYRE_LET(allowed, loaded.allow(options.permissions));
+  VYRE_LET(program, selectAsAsked(options, allowed));
+  VYRE_TRY(options.tailoring.enforce(program, {&options.compile.entry, 1}));
   VYRE_LET(signature, program.getSignature(options.compile.entry));
   VYRE_LET(destinations, findDestinations(options, signature));
   VYRE_LET(arguments,

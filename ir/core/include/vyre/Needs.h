@@ -17,7 +17,7 @@ enum class Capability : uint8_t {
   /// Only the host can launch, or allocate by size.
   Launch = 2,
   Allocation = 3,
-  PrivateMemory = 4,
+  FixedAllocation = 4,
   WorkgroupMemory = 5,
   Barriers = 6,
   Checks = 7,
