@@ -3,6 +3,7 @@
 #ifndef VYRE_TOOLS_PROGRAMOPTIONS_H
 #define VYRE_TOOLS_PROGRAMOPTIONS_H
 
+#include "ir/Json.h"
 #include "ir/core/File.h"
 #include "ir/core/Try.h"
 
@@ -42,7 +43,7 @@ struct ProgramOptions {
   Result<Program> select(const Program &program) const {
     if (variantsFile.empty())
       return program;
-    VYRE_LET(json, readFile(variantsFile));
+    VYRE_LET(json, readFile(variantsFile, maxJsonBytes));
     VYRE_LET(choices, parseVariantChoices(json, variantsFile));
     return selectVariants(program, choices);
   }

@@ -44,7 +44,7 @@ static Status addToProfile(const std::string &path, Placer &placer,
 static Result<Program> selectByProfile(const Options &options,
                                        const Program &program,
                                        const std::string &path) {
-  VYRE_LET(json, readFile(path));
+  VYRE_LET(json, readFile(path, maxJsonBytes));
   VYRE_LET(choices, parseVariantChoices(json, path));
   VYRE_LET(selected, selectVariants(program, choices));
   VYRE_LET(placer,

@@ -67,11 +67,18 @@ Result<Destinations> run::findDestinations(const Options &options,
       destinations.usesStandardOutput = true;
       continue;
     }
-    if (fs::is_regular_file(path, ignored) &&
-        fs::equivalent(path, options.program, ignored))
-      return Error{ErrorCode::InvalidArgument,
-                   "an output would replace the program; name another file",
-                   {path}};
+    // Measuring adds to a profile, which may also be the choice of variants.
+    const std::pair<std::string, std::string> inputs[] = {
+        {options.program, "the program"},
+        {options.tailoring.rulesFile, "the rules"},
+        {path == options.measure ? "" : options.tailoring.variantsFile,
+         "the choice of variants"}};
+    for (const auto &[input, what] : inputs)
+      if (fs::is_regular_file(path, ignored) &&
+          fs::equivalent(path, input, ignored))
+        return Error{ErrorCode::InvalidArgument,
+                     "an output would replace " + what + "; name another file",
+                     {path}};
     VYRE_TRY(checkWritable(path));
   }
   return destinations;
