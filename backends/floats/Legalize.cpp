@@ -106,6 +106,8 @@ LogicalResult vyre::legalizeFloats(ModuleOp module, const FloatTraits &traits) {
   if (isAllowed(module, Permission::Flush))
     situation = withSubnormals(situation);
 
+  if (!situation.traits.f32.subnormals)
+    speculateOnNormals(module);
   DenseSet<Operation *> flushProof = findFlushProofOps(module);
   SmallVector<std::pair<Operation *, Situation>> ops;
   module.walk([&](Operation *op) {

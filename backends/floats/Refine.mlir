@@ -1,83 +1,108 @@
 // f32 quotients and roots on a device that approximates them but has a fused
-// `fma`. One Newton step gives a candidate that is nearly always the nearest,
-// and its residual shows whether it is. Nothing rests on how good the
-// approximation was: a candidate that fails, like any overflow, NaN or
-// subnormal, takes the op under the `if`, which the legaliser replaces.
+// `fma`. The exact result is a guess plus its residual times a slope, which is
+// known to 16 bits. So Newton's step is taken twice, with a slope that is a little
+// too small and one that is a little too large. If both round to one number, so
+// does the exact result between them. If not, or near either end of the range,
+// the op under the `if` runs, which the legaliser replaces.
 
-// Whether |residual| < |factor| * 2^e, where `power` has the exponent e. The
-// margin fails any bound that is so small that the residual may be flushed.
-vyre.func @is_within(%residual: f32, %factor: f32, %power: f32) -> bool {
-  %exponent_mask = const 0x7f800000 : u32
-  %margin = const 0x01000000 : f32
-  %power_bits = bitcast %power : f32 to u32
-  %scale_bits = and %power_bits, %exponent_mask : u32
-  %scale = bitcast %scale_bits : u32 to f32
-  %size = abs %factor : f32
-  %bound = mul %size, %scale : f32
-  %distance = abs %residual : f32
-  %padded = add %distance, %margin : f32
-  %r = lt %padded, %bound : f32
+// The result, and whether it is certain.
+vyre.func @step(%guess: f32, %residual: f32, %slope: f32) -> (f32, bool) {
+  %under_one = const 0x3f7ffc00 : f32
+  %over_one = const 0x3f800200 : f32
+  %less = mul %slope, %under_one : f32
+  %more = mul %slope, %over_one : f32
+  %short = fma %residual, %less, %guess : f32
+  %long = fma %residual, %more, %guess : f32
+  %agree = eq %short, %long : f32
+  return %short, %agree : f32, bool
+}
+
+// From 2^-96 up, a residual that is flushed would not have moved the guess.
+vyre.func @is_ample(%x: f32) -> bool {
+  %least = const 0x0f800000 : f32
+  %r = ge %x, %least : f32
   return %r : bool
+}
+
+vyre.func @doubled_bits(%x: f32) -> u32 {
+  %one = const 1 : u32
+  %bits = bitcast %x : f32 to u32
+  %r = shl %bits, %one : u32
+  return %r : u32
 }
 
 vyre.func @is_zero(%x: f32) -> bool {
   %zero = const 0 : u32
-  %abs = abs %x : f32
-  %magnitude = bitcast %abs : f32 to u32
-  %r = eq %magnitude, %zero : u32
+  %doubled = call @doubled_bits(%x) : (f32) -> u32
+  %r = eq %doubled, %zero : u32
   return %r : bool
 }
 
-// q is nearest if |x - q y| < |y| ulp(q) / 2. That holds at a power of two as
-// well, since no quotient lies between one and its predecessor.
+// Whether a magnitude is from 2^-124 up to 2^124, where its reciprocal is normal.
+vyre.func @is_moderate(%y: f32) -> bool {
+  %least = const 0x03000000 : u32
+  %span = const 0xf8000000 : u32
+  %doubled = call @doubled_bits(%y) : (f32) -> u32
+  %above = sub %doubled, %least : u32
+  %r = lt %above, %span : u32
+  return %r : bool
+}
+
 vyre.func @div(%x: f32, %y: f32) -> f32 {
   %one = const 1.0 : f32
-  %two_to_minus_24 = const 0x33800000 : f32
   %minus_y = neg %y : f32
   %reciprocal = div %one, %y : f32
   %guess = mul %x, %reciprocal : f32
-  %miss = fma %guess, %minus_y, %x : f32
-  %refined = fma %miss, %reciprocal, %guess : f32
-  %residual = fma %refined, %minus_y, %x : f32
-  %half_ulp = mul %refined, %two_to_minus_24 : f32
-  %is_nearest = call @is_within(%residual, %y, %half_ulp) : (f32, f32, f32) -> bool
+  %residual = fma %guess, %minus_y, %x : f32
+  %candidate, %is_certain = call @step(%guess, %residual, %reciprocal)
+      : (f32, f32, f32) -> (f32, bool)
 
-  %x_is_zero = call @is_zero(%x) : (f32) -> bool
-  %is_number = eq %refined, %refined : f32
-  %is_zero = and %x_is_zero, %is_number : bool
-  %is_right = or %is_nearest, %is_zero : bool
-  %candidate = copysign %refined, %guess : f32
+  %x_size = abs %x : f32
+  %size = abs %guess : f32
+  %x_is_ample = call @is_ample(%x_size) : (f32) -> bool
+  %is_ample = call @is_ample(%size) : (f32) -> bool
+  %y_is_moderate = call @is_moderate(%y) : (f32) -> bool
+  %are_ample = and %x_is_ample, %is_ample : bool
+  %is_in_range = and %are_ample, %y_is_moderate : bool
+  %is_right = and %is_certain, %is_in_range : bool
   %r = if %is_right -> f32 {
     yield %candidate : f32
   } else {
-    %exact = div %x, %y : f32
-    yield %exact : f32
+    %x_is_zero = call @is_zero(%x) : (f32) -> bool
+    %is_zero = and %x_is_zero, %y_is_moderate : bool
+    %rare = if %is_zero -> f32 {
+      yield %guess : f32
+    } else {
+      %exact = div %x, %y : f32
+      yield %exact : f32
+    }
+    yield %rare : f32
   }
   return %r : f32
 }
 
-// s is nearest if |x - s s| < s u, where u is the gap below s.
 vyre.func @sqrt(%x: f32) -> f32 {
   %half = const 0.5 : f32
-  %under_two_to_minus_23 = const 0x33ffffff : f32
   %guess = sqrt %x : f32
   %slope = div %half, %guess : f32
   %minus_guess = neg %guess : f32
-  %miss = fma %guess, %minus_guess, %x : f32
-  %refined = fma %miss, %slope, %guess : f32
-  %minus_refined = neg %refined : f32
-  %residual = fma %refined, %minus_refined, %x : f32
-  %gap = mul %refined, %under_two_to_minus_23 : f32
-  %is_nearest = call @is_within(%residual, %refined, %gap) : (f32, f32, f32) -> bool
+  %residual = fma %guess, %minus_guess, %x : f32
+  %candidate, %is_certain = call @step(%guess, %residual, %slope)
+      : (f32, f32, f32) -> (f32, bool)
 
-  %is_zero = call @is_zero(%x) : (f32) -> bool
-  %is_right = or %is_nearest, %is_zero : bool
-  %candidate = select %is_zero, %x, %refined : f32
+  %is_ample = call @is_ample(%x) : (f32) -> bool
+  %is_right = and %is_certain, %is_ample : bool
   %r = if %is_right -> f32 {
     yield %candidate : f32
   } else {
-    %exact = sqrt %x : f32
-    yield %exact : f32
+    %is_zero = call @is_zero(%x) : (f32) -> bool
+    %rare = if %is_zero -> f32 {
+      yield %x : f32
+    } else {
+      %exact = sqrt %x : f32
+      yield %exact : f32
+    }
+    yield %rare : f32
   }
   return %r : f32
 }

@@ -1,9 +1,8 @@
 // Flushing cannot change an op that meets no subnormal, or in which a subnormal
 // is lost beside a large constant. The second covers the steps of a polynomial.
 //
-// A value's grain is a g such that the value, if finite, is a multiple of 2^g.
-// Rounding keeps it, and a value whose grain is the exponent of a normal number
-// is never subnormal.
+// Rounding keeps a value's grain, and a value whose grain is the exponent of a
+// normal number is never subnormal.
 
 #include "backends/floats/Subnormals.h"
 
@@ -12,19 +11,19 @@
 
 using namespace mlir;
 using namespace vyre;
+using namespace vyre::floats;
 
-/// Beyond every exponent, and far from overflow.
-static constexpr int unbounded = 1 << 16;
+static constexpr int unbounded = SubnormalAnalysis::unbounded;
 /// How many ops one question about a value may visit.
 static constexpr int visitLimit = 128;
 
 static const llvm::fltSemantics &getFormat(Value value) {
   return getSemantics(getDataType(value));
 }
-static int getPrecision(Value value) {
+int floats::getPrecision(Value value) {
   return static_cast<int>(APFloat::semanticsPrecision(getFormat(value)));
 }
-static int getLeastNormal(Value value) {
+int floats::getLeastNormal(Value value) {
   return APFloat::semanticsMinExponent(getFormat(value));
 }
 
@@ -97,36 +96,15 @@ static int getCeiling(Value value, Value subnormal, int &visits) {
   return std::max(ceiling, getLeastNormal(value));
 }
 
-namespace {
-class Analysis {
-public:
-  /// Ops must come after those that define their operands.
-  void record(Operation *op);
-  bool isFlushProof(Operation *op) const;
+bool SubnormalAnalysis::isNeverSubnormal(Value value) const {
+  return get(value).grain >= getLeastNormal(value);
+}
 
-private:
-  struct Facts {
-    int grain = -unbounded;
-    /// The magnitude, unless it is a NaN, is at least 2^floor.
-    int floor = -unbounded;
-  };
+bool SubnormalAnalysis::absorbs(Value term, int ceiling) const {
+  return ceiling <= get(term).floor - getPrecision(term) - 1;
+}
 
-  Facts get(Value value) const;
-  Facts derive(Operation *op) const;
-  bool isNeverSubnormal(Value value) const {
-    return get(value).grain >= getLeastNormal(value);
-  }
-  /// Whether `term` rounds to itself when anything below 2^ceiling is added.
-  bool absorbs(Value term, int ceiling) const {
-    return ceiling <= get(term).floor - getPrecision(term) - 1;
-  }
-  bool isLostIfSubnormal(Value factor, Value other, Value term) const;
-
-  DenseMap<Value, Facts> known;
-};
-} // namespace
-
-Analysis::Facts Analysis::get(Value value) const {
+SubnormalAnalysis::Facts SubnormalAnalysis::get(Value value) const {
   if (!isFloat(getDataType(value)))
     return {0, -unbounded};
   Facts facts = known.lookup(value);
@@ -135,7 +113,7 @@ Analysis::Facts Analysis::get(Value value) const {
   return facts;
 }
 
-Analysis::Facts Analysis::derive(Operation *op) const {
+SubnormalAnalysis::Facts SubnormalAnalysis::derive(Operation *op) const {
   Value result = op->getResult(0);
   int precision = getPrecision(result);
   if (std::optional<APFloat> constant = getConstant(result)) {
@@ -182,7 +160,7 @@ Analysis::Facts Analysis::derive(Operation *op) const {
   return facts;
 }
 
-void Analysis::record(Operation *op) {
+void SubnormalAnalysis::record(Operation *op) {
   if (op->getNumResults() != 1 || !lookupOp(op) ||
       !isa<FloatType>(op->getResult(0).getType()))
     return;
@@ -190,7 +168,7 @@ void Analysis::record(Operation *op) {
   known[op->getResult(0)] = facts;
 }
 
-bool Analysis::isLostIfSubnormal(Value factor, Value other, Value term) const {
+bool SubnormalAnalysis::isLostIfSubnormal(Value factor, Value other, Value term) const {
   int visits = 0;
   if (isNeverSubnormal(factor))
     return true;
@@ -198,7 +176,7 @@ bool Analysis::isLostIfSubnormal(Value factor, Value other, Value term) const {
   return ceiling < unbounded && absorbs(term, ceiling + getLeastNormal(factor));
 }
 
-bool Analysis::isFlushProof(Operation *op) const {
+bool SubnormalAnalysis::isFlushProof(Operation *op) const {
   auto isOrdinary = [&](Value value) {
     return !isa<FloatType>(value.getType()) || isNeverSubnormal(value);
   };
@@ -245,7 +223,7 @@ void floats::markFlushProof(Operation *op) {
 }
 
 DenseSet<Operation *> floats::findFlushProofOps(Operation *root) {
-  Analysis analysis;
+  SubnormalAnalysis analysis;
   DenseSet<Operation *> found;
   root->walk([&](Operation *op) {
     analysis.record(op);

@@ -146,6 +146,38 @@ TEST_CASE("a guard is left out only where flushing cannot matter") {
     }
 }
 
+TEST_CASE("a run of arithmetic is right on both sides of its one test") {
+  // Constants bring ordinary operands near each threshold.
+  for (const char *scale : {"1.0", "0x2b000000", "0x2b800000", "0x0c000000"})
+    for (const char *run : {
+             "%a = mul %s, %y : f32  %r = add %a, %z : f32",
+             "%a = mul %s, %s : f32  %b = mul %a, %y : f32  %r = sub %b, %a : "
+             "f32",
+             "%a = fma %s, %y, %z : f32  %r = fma %a, %s, %z : f32",
+             "%a = sub %s, %y : f32  %b = add %a, %z : f32  %r = mul %b, %b : "
+             "f32",
+             "%a = max %s, %y : f32  %t = lt %a, %z : f32 "
+             "%r = select %t, %a, %z : f32",
+             "%a = mul %s, %y : f32  %b = div %a, %z : f32  %r = mul %b, %s : "
+             "f32",
+         })
+      checkOnEveryDevice(
+          {llvm::formatv("%k = const {0} : f32  %s = mul %x, %k : f32  {1}",
+                         scale, run),
+           3, DataType::F32});
+}
+
+TEST_CASE("a run of arithmetic takes one branch where nothing is tiny") {
+  FloatSupport flushes{false, true, true, true, true};
+  Formula formula{"%a = mul %x, %y : f32  %b = add %a, %z : f32 "
+                  "%c = fma %b, %b, %a : f32  %r = max %c, %x : f32",
+                  3, DataType::F32};
+  CHECK(countOps(*legalize(parse(formula), {flushes, flushes}).module,
+                 [](Operation *op) {
+                   return isa<IfOp>(op) && !op->getParentOfType<IfOp>();
+                 }) == 1);
+}
+
 TEST_CASE("small and large constants keep the guards that they need") {
   for (const char *constant :
        {"0x00000001", "0x00800000", "0x0c000000", "0x0c800000", "0x0d000000",
