@@ -55,8 +55,12 @@ std::vector<NamedPass> BackendKind::getPipeline(const Target &target) const {
           own("schedule", "Map the forms to workgroups and lanes",
               scheduleForms),
           tidy,
+          shared("prune-nans", "Keep the NaNs whose bits are never seen",
+                 pruneCanonicalNans),
           own("outline", "Separate the kernels from the host's steps",
               outlineKernels),
+          own("batch-loads", "Issue the loads of many trips at once",
+              batchLoads),
           own("legalize-floats", "Replace what the device cannot do exactly",
               [](ModuleOp module, const Target &device) {
                 return legalizeFloats(module, device.floats);

@@ -36,6 +36,8 @@ struct Target {
   DeviceInfo device = {};
   FloatTraits floats = {};
   Extremes extremes = Extremes::Bits;
+  /// Whether the lowering hides from LLVM that a float's bits come from it.
+  bool hidesBitcasts = false;
 
   bool hasAsyncCopies() const { return device.computeCapability >= 80; }
   /// Whether a multiply-add is one instruction, with no guard.

@@ -13,8 +13,8 @@ using namespace vyre;
 namespace {
 class KernelLowering {
 public:
-  KernelLowering(sched::KernelOp kernel, Extremes extremes)
-      : b(kernel.getLoc(), kernel.getContext()), extremes(extremes) {}
+  KernelLowering(sched::KernelOp kernel, const Target &target)
+ : b(kernel.getLoc(), kernel.getContext()), target(target) {}
 
   /// Fills an empty region from one that ends in an empty `yield`.
   void lowerBody(Region &from, Region &to);
@@ -39,7 +39,7 @@ private:
   Values copy(Operation *op, ValueRange operands, TypeRange types);
 
   LoopBuilder b;
-  Extremes extremes;
+  const Target &target;
   IRMapping mapping;
 };
 } // namespace
@@ -145,7 +145,7 @@ Values KernelLowering::lowerOp(Operation *op) {
       .Default([&](Operation *) {
         const OpInfo *info = lookupOp(op);
         if (info && info->category == Category::A) {
-          if (Value result = lowerScalarOp(b, op, operands, extremes))
+          if (Value result = lowerScalarOp(b, op, operands, target))
             return Values{result};
           unknown = unknown ? unknown : op;
         }
@@ -156,7 +156,7 @@ Values KernelLowering::lowerOp(Operation *op) {
 LogicalResult vyre::lowerKernels(ModuleOp module, const Target &target) {
   for (sched::KernelOp kernel : module.getOps<sched::KernelOp>()) {
     auto lowered = OwningOpRef(kernel.cloneWithoutRegions());
-    KernelLowering lowering(kernel, target.extremes);
+    KernelLowering lowering(kernel, target);
     lowering.lowerBody(kernel.getBody(), lowered->getBody());
     if (lowering.unknown)
       return lowering.unknown->emitOpError("has no lowering");

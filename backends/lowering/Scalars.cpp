@@ -40,7 +40,7 @@ struct Emitter {
   ImplicitLocOpBuilder &b;
   DataType type;
   DataType resultType;
-  Extremes extremes;
+  const Target &target;
   Value x, y, z;
 
   unsigned width() const { return getBitWidth(type); }
@@ -243,6 +243,12 @@ static Value compareFloats(const Emitter &e) {
   return e.test(Test, e.x, e.y);
 }
 
+static bool isOrdinaryConstant(Value value) {
+  APFloat constant(0.0);
+  return matchPattern(value, m_ConstantFloat(&constant)) &&
+         !constant.isZero() && !constant.isNaN();
+}
+
 /// Each choice is one instruction. The two differ only for zeros of both signs
 /// or a NaN, and their bits together make a NaN of any NaN.
 template <bool IsMin>
@@ -251,8 +257,7 @@ static Value chooseBothWays(const Emitter &e) {
     return e.select(e.test(IsMin ? FloatTest::OLT : FloatTest::OGT, p, q), p,
                     q);
   };
-  if (APFloat limit(0.0); matchPattern(e.y, m_ConstantFloat(&limit)) &&
-                          !limit.isZero() && !limit.isNaN())
+  if (isOrdinaryConstant(e.y))
     return choose(e.y, e.x);
   Value p = e.toBits(choose(e.x, e.y));
   Value q = e.toBits(choose(e.y, e.x));
@@ -265,9 +270,9 @@ static Value chooseBothWays(const Emitter &e) {
 
 template <bool IsMin, bool IgnoresNan>
 static Value chooseExtreme(const Emitter &e) {
-  if (!IgnoresNan && e.extremes == Extremes::Choices)
+  if (!IgnoresNan && e.target.extremes == Extremes::Choices)
     return chooseBothWays<IsMin>(e);
-  if (!IgnoresNan && e.extremes == Extremes::Native && e.type == DataType::F32)
+  if (!IgnoresNan && e.target.extremes == Extremes::Native && e.type == DataType::F32)
     return IsMin ? binary<arith::MinimumFOp>(e) : binary<arith::MaximumFOp>(e);
   Value p = e.toBits(e.x);
   Value q = e.toBits(e.y);
@@ -276,12 +281,28 @@ static Value chooseExtreme(const Emitter &e) {
   Value takeFirst = e.emit<arith::OrIOp>(
       e.test(IsMin ? FloatTest::OLT : FloatTest::OGT, e.x, e.y),
       e.isNan(IgnoresNan ? e.y : e.x));
-  return e.fromBits(e.select(
-      takeFirst, p, e.select(e.test(FloatTest::OEQ, e.x, e.y), tie, q)));
+  if (!isOrdinaryConstant(e.y))
+    q = e.select(e.test(FloatTest::OEQ, e.x, e.y), tie, q);
+  return e.fromBits(e.select(takeFirst, p, q));
 }
 
 static Value getMagnitude(const Emitter &e) {
   return e.with<arith::AndIOp>(e.toBits(e.x), e.signBit() - 1);
+}
+
+/// A GPU negates an operand or takes its magnitude for nothing, but may then
+/// change a NaN or flush. Neither matters to arithmetic.
+static bool canChangeSignAsFloat(Operation *op, const Target &target) {
+  using enum Opcode;
+  if (!llvm::is_contained({Neg, Abs}, getOpcode(op)) || !target.isGpu ||
+      !target.floats.zeroConstants || !op->getResultTypes()[0].isF32())
+    return false;
+  return llvm::all_of(op->getUsers(), [&](Operation *user) {
+    return llvm::is_contained({Add, Sub, Mul, Div, Fma, Sqrt, Lt, Le, Gt, Ge},
+                              getOpcode(user)) ||
+           (target.extremes == Extremes::Native &&
+            llvm::is_contained({Min, Max}, getOpcode(user)));
+  });
 }
 
 static Value copySign(const Emitter &e) {
@@ -294,7 +315,9 @@ static Value canonicalize(const Emitter &e) {
   uint64_t infinity =
       APFloat::getInf(getSemantics(e.type)).bitcastToAPInt().getZExtValue();
   // Told by a float comparison that both arms are NaNs, LLVM takes either.
-  Value isNan = e.test(IntTest::ugt, getMagnitude(e), infinity);
+  Value isNan = e.target.hidesBitcasts && isa<FloatType>(e.x.getType())
+                    ? e.isNan(e.x)
+                    : e.test(IntTest::ugt, getMagnitude(e), infinity);
   return e.fromBits(
       e.select(isNan, e.constant(bits, getCanonicalNan(e.type)), bits));
 }
@@ -395,8 +418,12 @@ static constexpr Row rows[] = {
 // clang-format on
 
 Value vyre::lowerScalarOp(ImplicitLocOpBuilder &builder, Operation *op,
-                          ValueRange operands, Extremes extremes) {
+                          ValueRange operands, const Target &target) {
   Opcode opcode = getOpcode(op);
+  if (canChangeSignAsFloat(op, target))
+    return opcode == Opcode::Neg
+               ? Value(arith::NegFOp::create(builder, operands[0]))
+               : math::AbsFOp::create(builder, operands[0]);
   const Row *row = llvm::find_if(
       rows, [&](const Row &each) { return each.opcode == opcode; });
   if (row == std::end(rows))
@@ -407,6 +434,6 @@ Value vyre::lowerScalarOp(ImplicitLocOpBuilder &builder, Operation *op,
     return i < operands.size() ? operands[i] : Value();
   };
   return lowering ? lowering({builder, type, getDataType(op->getResult(0)),
-                              extremes, get(0), get(1), get(2)})
+                              target, get(0), get(1), get(2)})
                   : nullptr;
 }

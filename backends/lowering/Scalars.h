@@ -18,7 +18,7 @@ mlir::Value lowerConstant(mlir::ImplicitLocOpBuilder &builder, DataType type,
 /// that `legalizeFloats` replaces.
 mlir::Value lowerScalarOp(mlir::ImplicitLocOpBuilder &builder,
                           mlir::Operation *op, mlir::ValueRange operands,
-                          Extremes extremes);
+                          const Target &target);
 
 } // namespace vyre
 

@@ -129,7 +129,7 @@ void LlvmLowering::lowerKernel(sched::KernelOp kernel, ModuleOp into) {
 
   // Buffers share no written byte. But LLVM also takes `noalias` to mean that
   // nothing changes a buffer during a barrier.
-  bool hasBarrier = containsOp(kernel, llvm::IsaPred<sched::BarrierOp>);
+  bool hasBarrier = hasOp(kernel, llvm::IsaPred<sched::BarrierOp>);
   for (auto [position, parameter] : llvm::enumerate(kernel.getParameters()))
     if (isa<BufferType>(parameter.getType()) &&
         (!hasBarrier ||

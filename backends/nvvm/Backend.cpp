@@ -21,7 +21,8 @@ class NvvmKind : public BackendKind {
                   .mergesAccesses = true,
                   .maxPrivateBytes = 64 << 10,
                   .floats = FloatTraits::ieee(),
-                  .extremes = Extremes::Native};
+                  .extremes = Extremes::Native,
+.hidesBitcasts = true};
     target.device = {.name = "sm_80",
                      .driver = {},
                      .subgroupSize = 32,

@@ -183,16 +183,6 @@ bool vyre::isOutermost(Operation *op) {
   return isa<FuncOp>(parent);
 }
 
-bool vyre::containsOp(Operation *op,
-                      function_ref<bool(Operation *)> predicate) {
-  return op
-      ->walk([&](Operation *nested) {
-        return predicate(nested) ? WalkResult::interrupt()
-                                 : WalkResult::advance();
-      })
-      .wasInterrupted();
-}
-
 void vyre::replaceOp(Operation *op, ValueRange values) {
   op->replaceAllUsesWith(values);
   op->erase();

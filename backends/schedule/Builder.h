@@ -3,6 +3,7 @@
 
 #include "backends/schedule/Sched.h"
 #include "dialects/Builder.h"
+#include "dialects/analysis/Nests.h"
 
 namespace vyre {
 
@@ -90,10 +91,6 @@ public:
 
 /// Whether no parallel form, dispatch or launch encloses `op`.
 bool isOutermost(mlir::Operation *op);
-
-/// Whether `op`, or an op inside it, satisfies `predicate`.
-bool containsOp(mlir::Operation *op,
-                llvm::function_ref<bool(mlir::Operation *)> predicate);
 
 /// What each value is mapped to, or else itself.
 Values lookUp(const mlir::IRMapping &mapping, mlir::ValueRange values);

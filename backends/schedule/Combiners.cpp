@@ -1,5 +1,7 @@
 #include "backends/schedule/Combiners.h"
 
+#include "dialects/Literal.h"
+
 using namespace mlir;
 using namespace vyre;
 
@@ -50,8 +52,13 @@ bool vyre::isPlain(Region &combiner) {
 std::optional<uint64_t> vyre::getNeutralBits(Opcode opcode, DataType type) {
   uint64_t ones = llvm::maxUIntN(getBitWidth(type));
   uint64_t sign = ones - ones / 2;
-  if (isFloat(type))
+  if (isFloat(type)) {
+    if (opcode == Opcode::Min || opcode == Opcode::Max)
+      return APFloat::getInf(getSemantics(type), opcode == Opcode::Max)
+          .bitcastToAPInt()
+          .getZExtValue();
     return opcode == Opcode::Add ? std::optional(sign) : std::nullopt;
+  }
   uint64_t lowest = isSigned(type) ? sign : 0;
   for (auto [known, bits] : {std::pair<Opcode, uint64_t>{Opcode::Add, 0},
                              {Opcode::Mul, 1},
@@ -63,6 +70,30 @@ std::optional<uint64_t> vyre::getNeutralBits(Opcode opcode, DataType type) {
     if (known == opcode)
       return bits;
   return std::nullopt;
+}
+
+std::optional<SmallVector<uint64_t>> vyre::getNeutralBits(ArrayRef<Opcode> opcodes,
+                                                          TypeRange types) {
+  SmallVector<uint64_t> tuple;
+  for (auto [opcode, type] : llvm::zip_equal(opcodes, types)) {
+    std::optional<uint64_t> bits = getNeutralBits(opcode, getDataType(type));
+    if (!bits)
+      return std::nullopt;
+    tuple.push_back(*bits);
+  }
+  return tuple;
+}
+
+Values vyre::createNeutral(SchedBuilder &b, Region &combiner) {
+  SmallVector<Type> types = getTupleTypes(combiner);
+  std::optional<SmallVector<Opcode>> opcodes = matchScalarOps(combiner);
+  std::optional<SmallVector<uint64_t>> tuple =
+      opcodes ? getNeutralBits(*opcodes, types) : std::nullopt;
+  Values neutral;
+  if (tuple)
+    for (auto [type, bits] : llvm::zip_equal(types, *tuple))
+      neutral.push_back(b.constant(getDataType(type), bits));
+  return neutral;
 }
 
 Values Tree::combineIf(Value hasRight, ValueRange left,

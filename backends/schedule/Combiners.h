@@ -40,6 +40,11 @@ bool isPlain(mlir::Region &combiner);
 /// NaN canonical.
 std::optional<uint64_t> getNeutralBits(Opcode opcode, DataType type);
 
+std::optional<llvm::SmallVector<uint64_t>>
+getNeutralBits(llvm::ArrayRef<Opcode> opcodes, mlir::TypeRange types);
+/// Such a tuple for a commutative combiner, or else nothing.
+Values createNeutral(SchedBuilder &b, mlir::Region &combiner);
+
 /// Emits trees of a plain combiner whose shape is known when compiling.
 struct Tree {
   Values combine(mlir::ValueRange left, mlir::ValueRange right) const {

@@ -26,17 +26,8 @@ std::optional<SmallVector<uint64_t>> vyre::getNeutralSums(ContractOp contract) {
       contract.isFused()
           ? SmallVector<Opcode>(contract.getNumResults(), Opcode::Add)
           : matchScalarOps(contract.getCombiner());
-  if (!opcodes)
-    return std::nullopt;
-  SmallVector<uint64_t> sums;
-  for (auto [opcode, result] :
-       llvm::zip_equal(*opcodes, contract.getResults())) {
-    std::optional<uint64_t> bits = getNeutralBits(opcode, getDataType(result));
-    if (!bits)
-      return std::nullopt;
-    sums.push_back(*bits);
-  }
-  return sums;
+  return opcodes ? getNeutralBits(*opcodes, contract.getResultTypes())
+                 : std::nullopt;
 }
 
 static Values forEachSum(ContractOp contract,

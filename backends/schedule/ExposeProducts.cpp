@@ -18,7 +18,7 @@ static bool isProduct(MapOp map) {
 static Operation *findOnlyLoop(Region &region) {
   Operation *found = nullptr;
   for (Operation &op : region.front()) {
-    if (containsOp(&op, isLoopOrForm)) {
+    if (hasOp(&op, isLoopOrForm)) {
       if (found)
         return nullptr;
       found = &op;

@@ -93,7 +93,7 @@ private:
 
 static bool isStructural(Operation *op) {
   return isa<AllocOp>(op) || op->hasTrait<OpTrait::IsTerminator>() ||
-         containsOp(op, isHostStep);
+         hasOp(op, isHostStep);
 }
 
 void SerialGatherer::markNeeded(Operation *user) {

@@ -20,15 +20,15 @@ static constexpr int64_t siteBits = 22;
 static constexpr int64_t muted = -1;
 
 static bool hasCheck(Operation *op) {
-  return containsOp(op, llvm::IsaPred<CheckOp>);
+  return hasOp(op, llvm::IsaPred<CheckOp>);
 }
 
 static bool hasBarrier(Operation *op) {
-  return containsOp(op, llvm::IsaPred<BarrierOp>);
+  return hasOp(op, llvm::IsaPred<BarrierOp>);
 }
 
 static bool hasSubgroupOp(Operation *op) {
-  return containsOp(op, [](Operation *nested) {
+  return hasOp(op, [](Operation *nested) {
     const OpInfo *info = lookupOp(nested);
     return info && info->hasWidth;
   });
@@ -141,9 +141,8 @@ static Value poll(SchedBuilder &b, Value report) {
 /// A failed iteration yields values that a combiner's loops may not end on.
 static void guardCombiner(Region &combiner, Value report) {
   auto loops = llvm::to_vector(llvm::make_filter_range(
-      llvm::make_pointer_range(combiner.front()), [](Operation *op) {
-        return containsOp(op, llvm::IsaPred<ForOp, WhileOp>);
-      }));
+      llvm::make_pointer_range(combiner.front()),
+      [](Operation *op) { return hasOp(op, llvm::IsaPred<ForOp, WhileOp>); }));
   if (loops.empty())
     return;
   SchedBuilder b(&combiner.front().front());
@@ -198,7 +197,7 @@ void CheckLowering::lowerIteration(Region &region, Value report, Value start) {
   }
   // A prefix means nothing if a body of its scan has failed.
   bool followsBodies = region.getRegionNumber() != 0;
-  if (followsBodies && containsOp(op, llvm::IsaPred<ForOp, WhileOp>)) {
+  if (followsBodies && hasOp(op, llvm::IsaPred<ForOp, WhileOp>)) {
     Value lowest = poll(b, report);
     Value isBody =
         b.bitAnd(b.ne(lowest, 0), b.lt(b.shr(lowest, siteBits), start));
@@ -311,7 +310,7 @@ static void lowerHostBlock(Block &block) {
   for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block))) {
     if (!hasCheck(op))
       continue;
-    if (isControlFlow(op) && containsOp(op, needsHost))
+    if (isControlFlow(op) && hasOp(op, needsHost))
       for (Region &region : op->getRegions())
         lowerHostBlock(region.front());
     else

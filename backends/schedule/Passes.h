@@ -21,6 +21,11 @@ mlir::LogicalResult decomposeForms(mlir::ModuleOp module, const Target &target);
 /// here on, a float op other than `canonicalize` may give any NaN.
 mlir::LogicalResult placeCanonicalNans(mlir::ModuleOp module);
 
+/// Whether a scalar op passes on the bits of a NaN.
+bool keepsBits(mlir::Operation *op);
+/// Removes each `canonicalize` whose bits go only to make another NaN.
+mlir::LogicalResult pruneCanonicalNans(mlir::ModuleOp module);
+
 /// Folds views away, and turns each access into a flat one under the bounds
 /// checks that cannot be proved.
 mlir::LogicalResult lowerAccesses(mlir::ModuleOp module);
@@ -35,6 +40,9 @@ mlir::LogicalResult scheduleForms(mlir::ModuleOp module, const Target &target);
 /// Gathers the remaining device work into serial launches, and outlines every
 /// launch. The function then holds only what a Plan can do.
 mlir::LogicalResult outlineKernels(mlir::ModuleOp module, const Target &target);
+
+/// Unrolls the short loops of a GPU's kernels, with their loads first.
+mlir::LogicalResult batchLoads(mlir::ModuleOp module, const Target &target);
 
 } // namespace vyre
 

@@ -21,7 +21,7 @@ static bool isFloatScalar(Value value) {
   return isa<FloatType>(value.getType());
 }
 
-static bool keepsBits(Operation *op) {
+bool vyre::keepsBits(Operation *op) {
   return llvm::is_contained({Opcode::Select, Opcode::Neg, Opcode::Abs,
                              Opcode::Copysign, Opcode::Bitcast},
                             getOpcode(op));

@@ -95,8 +95,10 @@ static void launchPrivate(MapOp map, ArrayRef<Bins> bins, Value most,
               inside.add(inside.mul(atomic.getOffset(), spread), seat));
         });
         Value first = b.mul(group, chunk);
-        team.forEach(b.min(b.sub(total, first), chunk),
-                     Elements::of(b, body, map.getExtents()).from(b, first));
+        Elements updates = Elements::of(b, body, map.getExtents());
+        // The copies leave room for few workgroups, and keys are narrow.
+        updates.copies = unit / Team::workgroupSize;
+        team.forEach(b.min(b.sub(total, first), chunk), updates.from(b, first));
         team.synchronize();
 
         for (const Bins &each : bins)

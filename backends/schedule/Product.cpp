@@ -7,7 +7,7 @@ using namespace mlir;
 using namespace vyre;
 
 bool vyre::onlyReads(Operation *op) {
-  return !containsOp(op, [](Operation *nested) {
+  return !hasOp(op, [](Operation *nested) {
     return isa<sched::StoreOp, sched::AtomicOp, sched::LocalOp, AllocOp,
                StoreOp, ScatterOp>(nested) ||
            nested->hasTrait<IsAtomic>();
@@ -62,7 +62,7 @@ std::optional<LoopInMap> LoopInMap::match(MapOp map) {
       loop = loop ? join(loop, next) : next;
       if (!loop)
         return std::nullopt;
-    } else if (containsOp(op, isLoopOrForm)) {
+    } else if (hasOp(op, isLoopOrForm)) {
       return std::nullopt;
     }
   }
@@ -74,11 +74,11 @@ std::optional<LoopInMap> LoopInMap::match(MapOp map) {
   return LoopInMap{map, loop};
 }
 
-Values LoopInMap::emit(SchedBuilder &b, ValueRange values,
-                       IRMapping mapping) const {
+Values vyre::recompute(SchedBuilder &b, ValueRange values, Operation *scope,
+                       IRMapping mapping) {
   auto need = [&](auto &self, Value value) -> void {
     Operation *op = value.getDefiningOp();
-    if (mapping.contains(value) || !op || !map->isProperAncestor(op))
+    if (mapping.contains(value) || !op || !scope->isProperAncestor(op))
       return;
     for (Value input : getInputs(op))
       self(self, input);
@@ -87,6 +87,11 @@ Values LoopInMap::emit(SchedBuilder &b, ValueRange values,
   for (Value value : values)
     need(need, value);
   return lookUp(mapping, values);
+}
+
+Values LoopInMap::emit(SchedBuilder &b, ValueRange values,
+                       IRMapping mapping) const {
+  return recompute(b, values, map, std::move(mapping));
 }
 
 IRMapping LoopInMap::bind(ValueRange indices, Value counter) const {

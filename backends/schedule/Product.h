@@ -76,6 +76,11 @@ void fillOutTriangle(MapOp map, llvm::function_ref<bool(MapOp)> isBetter,
 /// Adds a variant if a map holds a product in a deeper loop.
 void exposeProducts(MapOp map, const Target &target);
 
+/// Launches an invocation for each index, or for a few, with lanes along the
+/// last axis. `isCrossed` says that some access runs along the one before it.
+void launchMapOnGpu(MapOp map, const std::optional<LoopInMap> &sums,
+                    bool isCrossed, const Target &target);
+
 /// These add variants for the sizes that suit them, and leave the map as the
 /// last one.
 void tileOnCpu(const Product &product, const Target &target);

@@ -10,9 +10,8 @@ bool vyre::isLoopOrForm(Operation *op) {
 }
 
 bool vyre::hasLoop(Region &region) {
-  return llvm::any_of(region.front(), [](Operation &op) {
-    return containsOp(&op, isLoopOrForm);
-  });
+  return llvm::any_of(region.front(),
+                      [](Operation &op) { return hasOp(&op, isLoopOrForm); });
 }
 
 unsigned vyre::countOps(Region &region) {

@@ -47,6 +47,10 @@ bool isRare(mlir::Operation *form);
 bool scheduleRows(MapOp map, const Target &target);
 /// Adds the variants for rows that fit a team's registers.
 void keepShortRowsOnChip(MapOp map, const Target &target);
+/// For a CPU: has a row's later passes fetch what the next row's first will
+/// read.
+void prefetchNextRow(MapOp map);
+
 /// Whether what `op` writes may be accessed at another point of `row`.
 bool needsOrdering(mlir::Operation *op, mlir::Operation *row);
 
@@ -83,6 +87,12 @@ mlir::Value getGrain(SchedBuilder &b, mlir::Value work);
 unsigned chooseVectorWidth(mlir::Region &body, const Target &target);
 void moveAxisLast(MapOp map, unsigned axis);
 
+/// An axis along which an access is contiguous, if it is not along the last, as
+/// in a transposition.
+std::optional<unsigned> findCrossAxis(MapOp map);
+/// Launches a map on a CPU in squares of its last two axes.
+void runInSquares(SchedBuilder &b, MapOp map, const Target &target);
+
 /// Runs a map along its last index in a CPU's lanes.
 class RowWriter {
 public:
@@ -96,6 +106,8 @@ public:
 
 private:
   MapOp map;
+  /// Each `min` or `max` that holds an index within an edge, by that index.
+  llvm::SmallVector<mlir::OpOperand *> clamps;
   unsigned width;
   /// The store that may go round the caches, if there is one; whether it
   /// should; and its buffer's address, in elements.
@@ -113,6 +125,11 @@ bool hasLoop(mlir::Region &region);
 unsigned countOps(mlir::Region &region);
 /// Whether a region has no loop and at most `limit` ops, and so may be copied.
 bool isSmall(mlir::Region &region, unsigned limit);
+
+/// Emits just the ops under `scope` that `values` need, given what `mapping`
+/// holds.
+Values recompute(SchedBuilder &b, mlir::ValueRange values,
+                 mlir::Operation *scope, mlir::IRMapping mapping);
 
 /// Inlines a region once for each list of arguments, an op at a time, so that
 /// every copy's loads are issued before any is waited for. The copies must be

@@ -146,116 +146,14 @@ unsigned vyre::chooseVectorWidth(Region &body, const Target &target) {
   return isUniform && isLatent ? 4 * target.lanes : target.lanes;
 }
 
-/// An axis along which an access is contiguous, if it is not along the last, as
-/// in a transposition.
-static std::optional<unsigned> findCrossAxis(MapOp map) {
-  Block::BlockArgListType indices = map.getBody().getArguments();
-  Strides lanes(indices.back());
-  for (BlockArgument index :
-       hasLoop(map.getBody()) ? indices.take_front(0) : indices.drop_back()) {
-    Strides across(index);
-    for (const FlatAccess &access : FlatAccess::collect(map))
-      if (lanes.getCost(access) >= Strides::scatteredCost &&
-          across.get(access.offset) == 1)
-        return index.getArgNumber();
-  }
-  return std::nullopt;
-}
-
-/// Squares of the last two axes, so that each cache line is used up at once.
-static void runInSquares(SchedBuilder &b, MapOp map, const Target &target) {
-  constexpr int64_t height = 64, width = 16;
-  Values grid(map.getExtents());
-  Value columns = clampSize(b, grid.pop_back_val());
-  Value rows = clampSize(b, grid.pop_back_val());
-  grid.append({b.ceilDiv(rows, height), b.ceilDiv(columns, width)});
-  unsigned lanes = chooseVectorWidth(map.getBody(), target);
-  b.createLaunch(
-      b.getVolume(grid), getGrain(b, b.index(height * width)), 1,
-      [&](Value group, Value) {
-        Values indices = b.delinearize(group, grid);
-        Value left = b.mul(indices.pop_back_val(), width);
-        Value top = b.mul(indices.pop_back_val(), height);
-        b.createFor(top, b.min(b.add(top, height), rows), {}, [&](Value row) {
-          b.createLanes(b.min(b.sub(columns, left), width), [&](Value lane) {
-             b.inlineRegion(map.getBody(),
-                            concat(indices, {row, b.add(left, lane)}));
-           }).setWidth(lanes);
-        });
-      });
-}
-
 static void scheduleOnCpu(SchedBuilder &b, MapOp map, const Target &target) {
+
   RowWriter writer(map, map, target);
   Value piece =
       b.index(hasLoop(map.getBody()) ? std::max(writer.getWidth(), 4U) : 4096);
   launchPieces(b, map, piece, [&](ValueRange outer, Value first, Value count) {
     writer.emit(b, outer, first, count);
   });
-}
-
-/// Neighbouring invocations take neighbouring indices. With a small body each
-/// takes several, to keep enough loads in flight: a workgroup apart if the box
-/// is a line, and otherwise on neighbouring rows.
-static void scheduleOnGpu(SchedBuilder &b, MapOp map, bool isCrossed,
-                          const Target &target) {
-  Region &body = map.getBody();
-  int64_t size = std::min<int64_t>(hasLoop(body) ? 64 : 256,
-                                   target.device.maxWorkgroupSize);
-  int64_t copies = isSmall(body, 80) && !isRare(map) ? 4 : 1;
-  ValueRange outer = map.getExtents().drop_back();
-  Value length = clampSize(b, map.getExtents().back());
-  auto runCopies = [&](Value first, Value end, int64_t step,
-                       function_ref<Values(Value)> getIndices) {
-    auto runOne = [&](Value at) { b.inlineRegion(body, getIndices(at)); };
-    if (copies == 1)
-      return b.createIf(b.lt(first, end), [&] { runOne(first); });
-    b.createIf(
-        b.lt(b.add(first, step * (copies - 1)), end),
-        [&] {
-          SmallVector<Values> indices;
-          for (int64_t copy = 0; copy < copies; ++copy)
-            indices.push_back(getIndices(b.add(first, step * copy)));
-          inlineJammed(b, body, indices);
-          return Values();
-        },
-        [&] {
-          b.createFor(first, end, b.index(step), runOne);
-          return Values();
-        });
-  };
-  if (outer.empty()) {
-    b.createLaunch(b.ceilDiv(length, size * copies), b.index(1), size,
-                   [&](Value group, Value id) {
-                     runCopies(b.add(b.mul(group, size * copies), id), length,
-                               size, [](Value at) { return Values{at}; });
-                   });
-    return;
-  }
-
-  // Short rows share a workgroup. Its width is a power of two, so that finding
-  // an invocation's place takes no division.
-  int64_t widest = isCrossed ? std::min<int64_t>(size, 16) : size;
-  Value width = b.index(widest);
-  for (int64_t less = widest / 2; less != 0; less /= 2)
-    width = b.select(b.lt(length, less + 1), b.index(less), width);
-  Value rows = b.getVolume(outer);
-  Value height = b.div(b.index(size * copies), width);
-  Values grid{b.ceilDiv(rows, height), b.ceilDiv(length, width)};
-  b.createLaunch(
-      b.getVolume(grid), b.index(1), size, [&](Value group, Value id) {
-        Values tile = b.delinearize(group, grid);
-        Value column =
-            b.add(b.mul(tile[1], width), b.bitAnd(id, b.sub(width, 1)));
-        Value row =
-            b.add(b.mul(tile[0], height),
-                  b.mul(b.shr(id, b.apply(Opcode::Ctz, width)), copies));
-        b.createIf(b.lt(column, length), [&] {
-          runCopies(row, rows, 1, [&](Value at) {
-            return concat(b.delinearize(at, outer), column);
-          });
-        });
-      });
 }
 
 void vyre::moveAxisLast(MapOp map, unsigned axis) {
@@ -285,9 +183,10 @@ void vyre::scheduleMap(MapOp map, const Target &target) {
     moveAxisLast(map, *cross);
     moveAxisLast(map, map.getExtents().size() - 2);
   }
+
   SchedBuilder b(map);
   if (target.isGpu)
-    scheduleOnGpu(b, map, cross.has_value(), target);
+    launchMapOnGpu(map, sums, cross.has_value(), target);
   else if (cross)
     runInSquares(b, map, target);
   else if (sums && sweepsRows(*sums))

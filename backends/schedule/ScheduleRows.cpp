@@ -73,7 +73,7 @@ uint64_t RowPlan::visit(Operation *op) {
     // A CPU loses nothing by running this form as a loop round better ones.
     if (!target.isGpu && isa<MapOp>(op) &&
         llvm::any_of(op->getRegion(0).front(), [](Operation &inner) {
-          return containsOp(&inner, canShareOut);
+          return hasOp(&inner, canShareOut);
         })) {
       RowPlan deeper = *this;
       if (uint64_t other = deeper.visit(op->getRegion(0)); other <= own) {
@@ -87,7 +87,7 @@ uint64_t RowPlan::visit(Operation *op) {
                                       : Team::getReduceBytes)(op->getRegion(1));
     return own;
   }
-  if (isControlFlow(op) && containsOp(op, canShareOut)) {
+  if (isControlFlow(op) && hasOp(op, canShareOut)) {
     uint64_t total = 0;
     for (Region &region : op->getRegions())
       total += visit(region);
@@ -247,6 +247,8 @@ bool vyre::scheduleRows(MapOp map, const Target &target) {
     });
     return false;
   }
+  if (!isRare(map) && !target.isGpu)
+    prefetchNextRow(map);
   if (!isRare(map))
     keepShortRowsOnChip(map, target);
   scheduleAnyRows(map, target);

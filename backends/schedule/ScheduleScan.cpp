@@ -193,7 +193,7 @@ void TiledScan::launchInOnePass(const Target &target) {
       return Values{lookBack(team, states, tile, own[0])};
     });
   };
-  Team::launch(b, target, tiles, b.index(1), run).setResident(4);
+  Team::launch(b, target, tiles, b.index(1), run).setResident(8);
 }
 
 bool vyre::canScanAsTeam(ScanOp scan) {

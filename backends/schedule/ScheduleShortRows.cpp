@@ -6,7 +6,7 @@
 //
 // 16 lanes hold a block of a `halving` tree, and take its elements in turn: one
 // at a time, or four where a wide access can fetch them. A GPU's team has 16
-// such runs, and gives a row as many as it needs.
+// such runs, and gives a row as many as it needs; or a quarter of one.
 
 #include "backends/schedule/Indexing.h"
 #include "backends/schedule/Ranges.h"
@@ -16,9 +16,7 @@
 using namespace mlir;
 using namespace vyre;
 
-static constexpr int64_t lanes = Team::laneCount;
 static constexpr int64_t wide = 4;
-static constexpr int64_t runsInGroup = Team::workgroupSize / lanes;
 
 namespace {
 /// The accesses that name the same element at the same index of their forms.
@@ -29,24 +27,33 @@ struct Column {
   Operation *lastStore = nullptr;
 };
 
+/// How a row is laid over the lanes.
+struct Layout {
+  /// The lanes of a run, the slots of each, and those that one access serves.
+  int64_t lanes, slots, width;
+  /// A row's runs; null if there is one.
+  Value runs = nullptr;
+};
+
 class ShortRows {
 public:
   ShortRows(MapOp map, const Target &target)
       : map(map), target(target), b(map) {}
 
   bool match();
-  /// `runs` is null if one run holds a row.
-  void launch(int64_t slotCount, int64_t accessWidth, Value runs);
+  void launch(const Layout &layout);
   /// The host's test that wide accesses will do, or null.
   Value canGoWide();
 
   Values extents;
+  /// Whether every reduction has a neutral element.
+  bool canPad = true;
 
 private:
   bool matchForm(Operation *form);
   bool areWritesPrivate();
 
-  void emitRow(Team &team, Value id, Value group, Value runs);
+  void emitRow(Team &team, Value id, Value group);
   SmallVector<Values> emitSlots(Operation *form, Value room);
   /// Emits an op for the slots from `start` on, which are as many as one access
   /// serves.
@@ -55,7 +62,13 @@ private:
   int64_t getAhead(int64_t slot) const {
     return slot / width * width * lanes + slot % width;
   }
-  Values emitReduce(Team &team, ReduceOp reduce, Value runs);
+  Values emitReduce(Team &team, ReduceOp reduce);
+  Values reducePadded(Team &team, const Tree &tree, ArrayRef<Values> leaves,
+                      Value room, const Values &neutral);
+  Values reduceRagged(Team &team, const Tree &tree, ArrayRef<Values> leaves,
+                      Value room, Value count);
+  /// Gives each lane the tuple of the row's run of its own number.
+  Values gatherRuns(Team &team, const Tree &tree, ValueRange total);
 
   MapOp map;
   const Target &target;
@@ -63,7 +76,9 @@ private:
   SmallVector<Column> columns;
   llvm::DenseMap<Operation *, size_t> columnOf;
 
-  int64_t slots = 0, width = 1;
+  int64_t lanes = 0, slots = 0, width = 1;
+  /// A row's runs, 256 over that rounded up, and the rows of a GPU's team.
+  Value runs, inverseRuns, rowsInGroup;
   IRMapping row;
   /// By column and slot.
   llvm::DenseMap<std::pair<size_t, int64_t>, Value> held;
@@ -73,7 +88,7 @@ private:
 } // namespace
 
 static bool isStraight(Operation *op) {
-  return !containsOp(op, [](Operation *nested) {
+  return !hasOp(op, [](Operation *nested) {
     return isa<AllocOp, sched::LocalOp, sched::AtomicOp>(nested) ||
            isLoopOrForm(nested);
   });
@@ -85,6 +100,7 @@ bool ShortRows::matchForm(Operation *form) {
       (reduce &&
        (reduce.getOrder() != Order::Halving || !isPlain(reduce.getCombiner()))))
     return false;
+  canPad &= !reduce || !createNeutral(b, reduce.getCombiner()).empty();
   Region &body = form->getRegion(0);
   extents.push_back(getExtents(form)[0]);
   for (Operation &op : body.front()) {
@@ -131,7 +147,7 @@ bool ShortRows::areWritesPrivate() {
 }
 
 static bool hasStore(Operation *op) {
-  return containsOp(op, llvm::IsaPred<sched::StoreOp>);
+  return hasOp(op, llvm::IsaPred<sched::StoreOp>);
 }
 
 bool ShortRows::match() {
@@ -226,16 +242,17 @@ void ShortRows::emitOp(Operation *op, int64_t start,
   }
 }
 
-/// Returns what each slot yields. All the loads come first, and the rest a slot
-/// at a time, which needs fewer registers.
+/// Returns what each slot yields. The loads come first, unless all rows share
+/// them, and the rest a slot at a time, which needs fewer registers.
 SmallVector<Values> ShortRows::emitSlots(Operation *form, Value room) {
   Block &body = form->getRegion(0).front();
   Block::iterator rest = body.begin();
-  for (Operation &op : body)
-    if (auto found = columnOf.find(&op);
-        isa<sched::LoadOp>(op) &&
+  llvm::DenseSet<Value> ofRow = getVarying(map.getBody().getArguments());
+  for (sched::LoadOp op : body.getOps<sched::LoadOp>())
+    if (auto found = columnOf.find(op);
+        ofRow.contains(op.getOffset()) &&
         (found == columnOf.end() || !held.lookup({found->second, 0})))
-      rest = std::next(op.getIterator());
+      rest = std::next(op->getIterator());
 
   SmallVector<IRMapping> copies(slots, row);
   auto emit = [&](Operation &op, int64_t slot) {
@@ -254,16 +271,38 @@ SmallVector<Values> ShortRows::emitSlots(Operation *form, Value room) {
   });
 }
 
-Values ShortRows::emitReduce(Team &team, ReduceOp reduce, Value runs) {
-  // The combiner may use the row's values.
-  Operation *copy = b.clone(*reduce, row);
-  Tree tree{b, copy->getRegion(1), /*isHalving=*/true};
-  Values inits(cast<ReduceOp>(copy).getInits());
-  Value count =
-      b.cast(b.select(isActive, b.max(copy->getOperand(0), 0), b.index(0)),
-             DataType::I32);
-  Value room = b.sub(count, b.cast(first, DataType::I32));
-  SmallVector<Values> leaves = emitSlots(reduce, room);
+Values ShortRows::gatherRuns(Team &team, const Tree &tree, ValueRange total) {
+  Values totals =
+      b.createLocal(tree.getTypes(), 2 * Team::workgroupSize / lanes, true);
+  b.createIf(b.eq(lane, 0), [&] { b.storeTuple(total, totals, run); });
+  team.synchronize();
+  return b.loadTuple(totals, b.add(b.sub(run, block), lane));
+}
+
+Values ShortRows::reducePadded(Team &team, const Tree &tree,
+                               ArrayRef<Values> leaves, Value room,
+                               const Values &neutral) {
+  // If the order is free, neighbours meet before they are padded.
+  int64_t joined = isOrderFree(tree.combiner) ? width : 1;
+  SmallVector<Values> own;
+  for (int64_t place = 0; place < width; place += joined)
+    own.push_back(tree.reduce(slots / width, [&](int64_t turn) {
+      Values leaf = tree.reduce(joined, [&](int64_t next) {
+        return leaves[turn * width + place + next];
+      });
+      return b.select(b.gt(room, getAhead(turn * width)), leaf, neutral);
+    }));
+  Values total = team.reduceToAll(tree, own, lane, lanes);
+  if (!runs)
+    return total;
+  Values ofRuns = gatherRuns(team, tree, total);
+  return team.reduceToAll(tree, {b.select(b.lt(lane, runs), ofRuns, neutral)},
+                          lane, lanes);
+}
+
+Values ShortRows::reduceRagged(Team &team, const Tree &tree,
+                               ArrayRef<Values> leaves, Value room,
+                               Value count) {
   // Neighbours within a lane are the last to meet.
   Values total = tree.reduce(width, [&](int64_t place) {
     Values own = tree.reduce(
@@ -274,36 +313,45 @@ Values ShortRows::emitReduce(Team &team, ReduceOp reduce, Value runs) {
         tree, own, lane, b.add(room, b.mul(b.cast(lane, DataType::I32), width)),
         width);
   });
-  if (runs) {
-    Values totals = b.createLocal(tree.getTypes(), 2 * runsInGroup, true);
-    b.createIf(b.eq(lane, 0), [&] { b.storeTuple(total, totals, run); });
-    team.synchronize();
-    total = team.reduceLanes(
-        tree, b.loadTuple(totals, b.add(b.sub(run, block), lane)), lane, count,
-        halvingBlockSize);
-  }
-  Values results = tree.combineIf(b.gt(count, 0), inits, team.getFirst(total));
+  if (runs)
+    total = team.reduceLanes(tree, gatherRuns(team, tree, total), lane, count,
+                             halvingBlockSize);
+  return team.getFirst(total);
+}
+
+Values ShortRows::emitReduce(Team &team, ReduceOp reduce) {
+  // The combiner may use the row's values.
+  Operation *copy = b.clone(*reduce, row);
+  Tree tree{b, copy->getRegion(1), /*isHalving=*/true};
+  Values inits(cast<ReduceOp>(copy).getInits());
+  Value count =
+      b.cast(b.select(isActive, b.max(copy->getOperand(0), 0), b.index(0)),
+             DataType::I32);
+  Value room = b.sub(count, b.cast(first, DataType::I32));
+  SmallVector<Values> leaves = emitSlots(reduce, room);
+  Values neutral = createNeutral(b, tree.combiner);
+  Values total = neutral.empty()
+                     ? reduceRagged(team, tree, leaves, room, count)
+                     : reducePadded(team, tree, leaves, room, neutral);
+  Values results = tree.combineIf(b.gt(count, 0), inits, total);
   copy->erase();
   return results;
 }
 
-void ShortRows::emitRow(Team &team, Value id, Value group, Value runs) {
+void ShortRows::emitRow(Team &team, Value id, Value group) {
   Value position = group;
   lane = id;
   run = block = b.index(0);
   isActive = b.boolean(true);
   if (target.isGpu) {
-    auto divide = [&](Value x) {
-      return runs ? b.cast(b.div(b.cast(x, DataType::U32),
-                                 b.cast(runs, DataType::U32)),
-                           DataType::Index)
-                  : x;
-    };
     lane = b.bitAnd(id, lanes - 1);
     run = b.quotient(id, lanes);
-    Value place = divide(run), rowsInGroup = divide(b.index(runsInGroup));
-    if (runs)
-      block = b.sub(run, b.mul(place, runs));
+    Value place = run;
+    if (runs) {
+      // This divides exactly, since neither number is above 16.
+      place = b.bitAnd(b.shr(b.mul(run, inverseRuns), 8), 15);
+      block = b.bitAnd(b.sub(run, b.mul(place, runs)), 15);
+    }
     // Idle runs repeat a real row, with nothing in their slots.
     Value last = b.sub(b.getVolume(map.getExtents()), 1);
     position = b.add(b.mul(group, rowsInGroup), place);
@@ -318,7 +366,7 @@ void ShortRows::emitRow(Team &team, Value id, Value group, Value runs) {
   for (Operation &op : map.getBody().front().without_terminator()) {
     b.setLoc(op.getLoc());
     if (auto reduce = dyn_cast<ReduceOp>(op)) {
-      row.map(op.getResults(), emitReduce(team, reduce, runs));
+      row.map(op.getResults(), emitReduce(team, reduce));
     } else if (isa<MapOp>(op)) {
       Value count =
           b.select(isActive, b.max(row.lookupOrDefault(op.getOperand(0)), 0),
@@ -338,21 +386,25 @@ void ShortRows::emitRow(Team &team, Value id, Value group, Value runs) {
   }
 }
 
-void ShortRows::launch(int64_t slotCount, int64_t accessWidth, Value runs) {
-  slots = slotCount;
-  width = accessWidth;
+void ShortRows::launch(const Layout &layout) {
+  lanes = layout.lanes;
+  slots = layout.slots;
+  width = layout.width;
+  runs = layout.runs;
   held.clear();
   row.clear();
   b.setInsertionPoint(map);
   b.setLoc(map.getLoc());
-  Value groups = b.getVolume(map.getExtents());
-  if (target.isGpu)
-    groups = b.ceilDiv(groups, runs ? b.div(b.index(runsInGroup), runs)
-                                    : b.index(runsInGroup));
+  rowsInGroup = b.index(target.isGpu ? Team::workgroupSize / lanes : 1);
+  if (runs) {
+    rowsInGroup = b.div(rowsInGroup, runs);
+    inverseRuns = b.ceilDiv(b.index(256), runs);
+  }
+  Value groups = b.ceilDiv(b.getVolume(map.getExtents()), rowsInGroup);
   Value grain = getGrain(b, HostRanges(map).estimateWork(map.getBody()));
   Team::launch(b, target, groups, grain, [&](Team &team, Value group) {
-    team.inLanes([&](Value id) { emitRow(team, id, group, runs); });
-  }).setResident(runs ? 5 : 8);
+    team.inLanes([&](Value id) { emitRow(team, id, group); });
+  }).setResident(slots > 4 ? 5 : 8);
 }
 
 void vyre::keepShortRowsOnChip(MapOp map, const Target &target) {
@@ -370,16 +422,19 @@ void vyre::keepShortRowsOnChip(MapOp map, const Target &target) {
                     b.select(range->isValid, range->high, b.index(INT64_MAX)));
   }
 
-  constexpr int64_t fewSlots = 4, allSlots = halvingBlockSize / lanes;
-  addVariant(map, b.lt(longest, fewSlots * lanes + 1),
-             [&] { rows.launch(fewSlots, 1, nullptr); });
-  if (!target.isGpu)
-    return;
-  b.setInsertionPoint(map);
-  Value runs = b.ceilDiv(longest, halvingBlockSize);
-  Value suits = b.lt(runs, runsInGroup + 1);
-
+  constexpr int64_t lanes = Team::laneCount, slots = halvingBlockSize / lanes;
+  Value isTiny = b.lt(longest, halvingBlockSize / 4 + 1);
   Value isWide = target.mergesAccesses ? rows.canGoWide() : Value();
-  addVariant(map, isWide ? b.bitAnd(suits, isWide) : suits,
-             [&] { rows.launch(allSlots, isWide ? wide : 1, runs); });
+  Value runs = b.ceilDiv(longest, halvingBlockSize);
+  Value suits = b.lt(runs, Team::workgroupSize / lanes + 1);
+  auto add = [&](Value condition, const Layout &layout) {
+    addVariant(map, condition, [&] { rows.launch(layout); });
+    b.setInsertionPoint(map);
+  };
+  if (isWide && rows.canPad)
+    add(b.bitAnd(isTiny, isWide), {lanes / 4, slots, wide});
+  add(isTiny, {lanes, slots / 4, 1});
+  if (target.isGpu)
+    add(isWide ? b.bitAnd(suits, isWide) : suits,
+        {lanes, slots, isWide ? wide : 1, runs});
 }

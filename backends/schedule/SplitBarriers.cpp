@@ -99,7 +99,7 @@ void BarrierSplitter::wrapInLanes(ArrayRef<Operation *> ops) {
 
 void BarrierSplitter::split(Block &block) {
   auto isCollective = [](Operation *op) {
-    return containsOp(op, llvm::IsaPred<sched::BarrierOp>);
+    return hasOp(op, llvm::IsaPred<sched::BarrierOp>);
   };
   for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block)))
     if (isControlFlow(op) && isCollective(op))

@@ -40,7 +40,7 @@ static void reduceSlabs(const Tree &tree, ValueRange slabs, Value count,
 /// The one blocked contraction of a map, if nothing is written before it.
 static ContractOp findContraction(MapOp map) {
   for (Operation &op : map.getBody().front()) {
-    if (!onlyReads(&op) || containsOp(&op, llvm::IsaPred<WhileOp>))
+    if (!onlyReads(&op) || hasOp(&op, llvm::IsaPred<WhileOp>))
       return nullptr;
     auto contract = dyn_cast<ContractOp>(op);
     if (contract && contract.getOrder() == Order::Blocked)

@@ -27,7 +27,10 @@ private:
   Value hoist(Value value, unsigned depth = 8);
   /// Runs `use` on a copy of the scatter, at some indices of the map.
   void withScatter(ValueRange indices, function_ref<void(ScatterOp)> use);
-  void sumBlocks();
+  MapOp sumBlocks();
+  void sumBlocksPrivately(const Values &neutral, int64_t capacity,
+                          int64_t batch);
+  Value getPlace(ValueRange at, ValueRange position);
   void sumElements();
 
   Operation *whole;
@@ -68,8 +71,15 @@ void ScatterSplitter::withScatter(ValueRange indices,
   copy.erase();
 }
 
-void ScatterSplitter::sumBlocks() {
-  b.createMap(concat(blocks, outer), [&](ValueRange at) {
+/// `at` is a block, and then the map's indices.
+Value ScatterSplitter::getPlace(ValueRange at, ValueRange position) {
+  return b.add(
+      b.mul(at[0], volume),
+      b.linearize(concat(position, at.drop_front()), concat(sizes, outer)));
+}
+
+MapOp ScatterSplitter::sumBlocks() {
+  return b.createMap(concat(blocks, outer), [&](ValueRange at) {
     withScatter(at.drop_front(), [&](ScatterOp copy) {
       Value first = b.mul(at[0], accumulationBlockSize);
       Value end =
@@ -77,11 +87,57 @@ void ScatterSplitter::sumBlocks() {
       b.createFor(first, end, {}, [&](Value source) {
         withTerm(b, copy, b.delinearize(source, sources),
                  [&](ValueRange position, ValueRange term) {
-                   Value element = b.linearize(
-                       concat(position, at.drop_front()), concat(sizes, outer));
                    accumulate(b, copy, term, sums, present,
-                              b.add(b.mul(at[0], volume), element));
+                              getPlace(at, position));
                  });
+      });
+    });
+  });
+}
+
+/// Every source would wait for memory, and branch on what it finds. So the sums
+/// start neutral in private memory, and a batch of sources is loaded before any
+/// is added. A term that is out of bounds goes to a spare element.
+void ScatterSplitter::sumBlocksPrivately(const Values &neutral,
+                                         int64_t capacity, int64_t batch) {
+  Value elements = b.getVolume(sizes), zero = b.index(0);
+  b.createMap(concat(blocks, outer), [&](ValueRange at) {
+    withScatter(at.drop_front(), [&](ScatterOp copy) {
+      Values own = b.createLocal(types, capacity + 1);
+      Value has = b.createLocal(b.getI1Type(), capacity + 1)[0];
+      b.createFor(zero, elements, {}, [&](Value element) {
+        b.storeTuple(neutral, own, element);
+        b.store(b.boolean(false), has, element);
+      });
+      auto add = [&](Value first, int64_t count) {
+        SmallVector<Values> indices;
+        for (int64_t next = 0; next < count; ++next)
+          indices.push_back(b.delinearize(b.add(first, next), sources));
+        for (ValueRange yielded : inlineJammed(b, copy.getBody(), indices)) {
+          ValueRange position = yielded.take_front(sizes.size());
+          Value inBounds = b.boolean(true);
+          for (auto [index, size] : llvm::zip_equal(position, sizes))
+            inBounds = b.bitAnd(inBounds, b.isWithin(index, size));
+          Value element = b.select(inBounds, b.linearize(position, sizes),
+                                   b.index(capacity));
+          b.storeTuple(
+              getCombine(b, copy.getCombiner())(
+                  b.loadTuple(own, element), yielded.drop_front(sizes.size())),
+              own, element);
+          b.store(b.boolean(true), has, element);
+        }
+      };
+      Value first = b.mul(at[0], accumulationBlockSize);
+      Value end =
+          b.min(b.add(first, accumulationBlockSize), b.getVolume(sources));
+      b.createFor(first, b.sub(end, batch - 1), b.index(batch),
+                  [&](Value source) { add(source, batch); });
+      b.createFor(b.max(b.bitAnd(end, -batch), first), end, {},
+                  [&](Value source) { add(source, 1); });
+      b.createFor(zero, elements, {}, [&](Value element) {
+        Value place = getPlace(at, b.delinearize(element, sizes));
+        b.storeTuple(b.loadTuple(own, element), sums, place);
+        b.store(b.load(has, element), present, place);
       });
     });
   });
@@ -94,7 +150,7 @@ void ScatterSplitter::sumElements() {
     at = at.take_front(box.size());
     Value element = b.linearize(at, box);
     Value list = b.mul(element, blocks);
-    auto getPlace = [&](Value block) {
+    auto inBlock = [&](Value block) {
       return b.add(b.mul(block, volume), element);
     };
     Type index = b.getIndexType();
@@ -102,7 +158,7 @@ void ScatterSplitter::sumElements() {
     auto fillCounter = [&](Operation *form) {
       b.fillRegion(form->getRegion(0), index, [&](ValueRange block) {
         return Values{
-            b.cast(b.load(present, getPlace(block[0])), DataType::U32)};
+            b.cast(b.load(present, inBlock(block[0])), DataType::U32)};
       });
       b.fillRegion(form->getRegion(1), counts, [&](ValueRange both) {
         return Values{b.add(both[0], both[1])};
@@ -116,7 +172,7 @@ void ScatterSplitter::sumElements() {
     fillCounter(ranks);
     b.fillRegion(
         ranks.getConsumer(), {index, counts[0]}, [&](ValueRange ranked) {
-          Value place = getPlace(ranked[0]);
+          Value place = inBlock(ranked[0]);
           b.createIf(b.load(present, place), [&] {
             b.storeTuple(
                 b.loadTuple(sums, place), listed,
@@ -164,7 +220,24 @@ void ScatterSplitter::run(const Target &target) {
     b.setInsertionPoint(whole);
     sums = b.createScratch(types, count);
     present = AllocOp::create(b, BufferType::get(b.getI1Type(), 1), count);
-    sumBlocks();
+    // A CPU's lanes share the branches of a map round the scatter.
+    Values neutral = createNeutral(b, scatter.getCombiner());
+    SmallVector<int64_t> capacities{512};
+    if (target.isGpu)
+      capacities = {64, 256};
+    if ((!target.isGpu && !outer.empty()) || neutral.empty() ||
+        getTupleBytes(types) > 16 || !isSmall(scatter.getBody(), 24))
+      capacities.clear();
+    Value elements = b.getVolume(sizes);
+    MapOp general = sumBlocks();
+    for (int64_t capacity : capacities) {
+      b.setInsertionPoint(general);
+      addVariant(general, b.lt(elements, capacity + 1), [&] {
+        b.setInsertionPoint(general);
+        sumBlocksPrivately(neutral, capacity, target.isGpu ? 16 : 2);
+      });
+    }
+    b.setInsertionPoint(whole);
     sumElements();
   });
   markRare(whole);

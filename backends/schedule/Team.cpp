@@ -46,7 +46,7 @@ Elements Elements::from(SchedBuilder &b, Value first) const {
     return original(llvm::map_to_vector(
         positions, [&](Value position) { return b.add(first, position); }));
   };
-  return {shifted, isSmall};
+  return {shifted, isSmall, copies};
 }
 
 bool Team::fits(const Target &target, int64_t bytes) {
@@ -72,10 +72,10 @@ sched::LaunchOp Team::launch(SchedBuilder &b, const Target &target,
       b.createLaunch(groups, grain, target.isGpu ? workgroupSize : 1,
                      [&](Value group, Value id) {
                        body(*(target.isGpu ? createWorkgroupTeam(b, target, id)
-                                           : createVectorTeam(b, target)),
+                                           : createVectorTeam(b)),
                             group);
                      });
-  if (containsOp(launch, llvm::IsaPred<sched::ShuffleOp>))
+  if (hasOp(launch, llvm::IsaPred<sched::ShuffleOp>))
     launch.setSubgroupSize(target.device.subgroupSize);
   return launch;
 }
@@ -91,6 +91,31 @@ Values Team::reduceLanes(const Tree &tree, ValueRange own, Value lane,
                            fetch(value, -1, distance));
   }
   return value;
+}
+
+Values Team::reduceToAll(const Tree &tree, SmallVector<Values> own, Value lane,
+                         int64_t lanes) {
+  auto join = [&](ValueRange kept, ValueRange sent, int64_t distance) {
+    return tree.combine(kept, fetch(sent, -1, distance));
+  };
+  // While a lane has several subtrees, two partners each take half of them.
+  SmallVector<int64_t> parted;
+  for (int64_t distance = lanes / 2; distance != 0; distance /= 2) {
+    size_t half = own.size() / 2;
+    if (half == 0) {
+      own[0] = join(own[0], own[0], distance);
+      continue;
+    }
+    Value isUpper = b.ne(b.bitAnd(lane, distance), 0);
+    for (size_t low = 0, high = half; low < half; ++low, ++high)
+      own[low] = join(b.select(isUpper, own[high], own[low]),
+                      b.select(isUpper, own[low], own[high]), distance);
+    own.truncate(half);
+    parted.push_back(distance);
+  }
+  for (int64_t distance : parted)
+    own[0] = join(own[0], own[0], distance);
+  return own[0];
 }
 
 Values Team::reduceRun(const Tree &tree, const Elements &elements, Value first,

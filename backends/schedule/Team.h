@@ -31,6 +31,8 @@ struct Elements {
   std::function<llvm::SmallVector<Values>(mlir::ValueRange)> get;
   /// Whether the code is short enough to copy many times.
   bool isSmall;
+  /// How many copies a GPU's invocation then runs at once.
+  int64_t copies = 8;
 };
 
 /// Emits code that the whole team runs in step, under control flow that it
@@ -96,6 +98,11 @@ public:
   /// gets the result, which `getFirst` passes to the others.
   Values reduceLanes(const Tree &tree, ValueRange own, Value lane, Value room,
                      int64_t step);
+  /// Gives every lane of each run of `lanes` the `halving` tree of a
+  /// commutative combiner, where lane i has the `own.size()` neighbouring
+  /// elements from `i * own.size()` on. Those are no more than the lanes.
+  Values reduceToAll(const Tree &tree, llvm::SmallVector<Values> own,
+                     Value lane, int64_t lanes);
   Values getFirst(ValueRange own) { return fetch(own, -laneCount, 0); }
 
 protected:
@@ -109,7 +116,7 @@ protected:
   SchedBuilder &b;
 };
 
-std::unique_ptr<Team> createVectorTeam(SchedBuilder &b, const Target &target);
+std::unique_ptr<Team> createVectorTeam(SchedBuilder &b);
 std::unique_ptr<Team> createWorkgroupTeam(SchedBuilder &b, const Target &target,
                                           mlir::Value id);
 

@@ -414,8 +414,14 @@ void vyre::tileOnGpu(const Product &product, const Target &target) {
     };
   };
   if ((target.hasNativeFloats() || canGoUnguarded(product, target)) &&
-      bytes <= 8 && product.stepOps <= 4)
+      bytes <= 8 && product.stepOps <= 4) {
     addShape({{16, bytes <= 4 ? 8 : 4}, {16, 8}, 16}, fills(65));
+    if (bytes <= 4)
+      addShape({{4, 8}, {64, 4}, 16}, [=](SchedBuilder &b, Value tiles) {
+        return b.bitAnd(b.bitAnd(b.gt(tiles, 95), b.gt(n, 127)),
+                        b.bitAnd(b.gt(m, 8), b.lt(m, 33)));
+      });
+  }
   addShape({{16, 4}, {16, 4}, 16}, fills(32));
   addShape({{16, 1}, {16, 1}, 64},
            [](SchedBuilder &b, Value) { return b.boolean(true); });

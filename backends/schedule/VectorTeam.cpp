@@ -185,6 +185,6 @@ Values VectorTeam::scanTile(const Tree &tree, const Elements &elements,
   return b.loadTuple(tile, b.index(blockSize - 1));
 }
 
-std::unique_ptr<Team> vyre::createVectorTeam(SchedBuilder &b, const Target &) {
+std::unique_ptr<Team> vyre::createVectorTeam(SchedBuilder &b) {
   return std::make_unique<VectorTeam>(b);
 }

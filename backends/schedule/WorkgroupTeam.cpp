@@ -105,7 +105,7 @@ void WorkgroupTeam::forEachInChunk(Value count, int64_t size, bool canCopy,
 }
 
 void WorkgroupTeam::forEach(Value count, const Elements &body) {
-  constexpr int64_t chunk = 8 * workgroupSize;
+  int64_t chunk = body.copies * workgroupSize;
   if (!body.isSmall)
     return b.createFor(id, count, b.index(workgroupSize),
                        [&](Value position) { body.get(position); });
@@ -202,18 +202,22 @@ Values WorkgroupTeam::scanTile(const Tree &tree, const Elements &elements,
   for (int64_t warps = 1; warps * warp < workgroupSize; warps *= 2)
     prepend(isUpper(warps * warp),
             getSubtree(b.bitAnd(b.quotient(id, warp), -2 * warps), warps));
-  prepend(b.gt(first, 0),
-          getCarry(getSubtree(b.index(0), workgroupSize / warp)));
 
+  // No registers are held while the carry is awaited.
   for (auto [slot, prefix] : llvm::enumerate(prefixes))
     b.storeTuple(prefix, tile, b.add(base, static_cast<int64_t>(slot)));
+  Values carry = getCarry(getSubtree(b.index(0), workgroupSize / warp));
+  auto getPrefix = [&](Value position) {
+    Values own = b.loadTuple(tile, pad(position));
+    return b.select(b.gt(first, 0), tree.combine(carry, own), own);
+  };
   synchronize();
-  forEachInChunk(
-      count, scanTileSize, elements.isSmall, [&](ValueRange positions) {
-        for (Value position : positions)
-          consume(b.add(first, position), b.loadTuple(tile, pad(position)));
-      });
-  Values last = b.loadTuple(tile, pad(b.index(scanTileSize - 1)));
+  forEachInChunk(count, scanTileSize, elements.isSmall,
+                 [&](ValueRange positions) {
+                   for (Value position : positions)
+                     consume(b.add(first, position), getPrefix(position));
+                 });
+  Values last = getPrefix(b.index(scanTileSize - 1));
   synchronize();
   return last;
 }

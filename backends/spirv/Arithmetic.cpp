@@ -36,6 +36,8 @@ static const llvm::StringMap<Instruction> &getInstructions() {
       {"arith.subf", {"FSub"}},
       {"arith.mulf", {"FMul"}},
       {"arith.divf", {"FDiv"}},
+      {"arith.negf", {"FNegate"}},
+      {"math.absf", {"GL.FAbs"}},
       {"arith.select", {"Select"}},
       {"arith.bitcast", {"Bitcast"}},
       {"arith.extsi", {"SConvert"}},

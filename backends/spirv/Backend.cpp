@@ -40,6 +40,10 @@ class SpirvKind : public BackendKind {
   Result<Target>
   getTarget(const std::shared_ptr<Device> &device) const override {
     VYRE_LET(target, BackendKind::getTarget(device));
+    // Vulkan does not promise this, but CUDA's libraries rely on it of the same
+    // hardware.
+    target.startsGroupsInOrder = target.device.hasAtomics64 &&
+                                 target.device.driver.starts_with("NVIDIA");
     target.floats = FloatTraits::ieee();
     auto run =
         [&](const Program &program,

@@ -15,9 +15,11 @@ class KernelEmitter {
 public:
   KernelEmitter(sched::KernelOp kernel, unsigned position)
       : kernel(kernel), position(position), b(kernel, kernel.getSymName()),
-        ordersBuffers(containsOp(kernel, [](Operation *op) {
+        ordersBuffers(hasOp(kernel, [](Operation *op) {
           auto barrier = dyn_cast<sched::BarrierOp>(op);
-          return barrier && !barrier.getLocal();
+          auto load = dyn_cast<sched::LoadOp>(op);
+          return (barrier && !barrier.getLocal()) ||
+                 (load && load.getPolling());
         })) {}
 
   LogicalResult run(const Target &target);
@@ -163,13 +165,13 @@ void KernelEmitter::detectCutLoops(Value secretZero) {
 }
 
 LogicalResult KernelEmitter::run(const Target &target) {
-  b.usesVulkanMemoryModel = containsOp(kernel, llvm::IsaPred<sched::MmaOp>);
+  b.usesVulkanMemoryModel = hasOp(kernel, llvm::IsaPred<sched::MmaOp>);
   // No launch has 2^62 workgroups, but the driver does not know that.
   Value secretZero = b.apply("ShiftRightLogical",
                              {bindArguments(), b.constant(b.getI64Type(), 62)});
 
   emitRegion(kernel.getBody(), {});
-  if (containsOp(kernel, llvm::IsaPred<scf::WhileOp>))
+  if (hasOp(kernel, llvm::IsaPred<scf::WhileOp>))
     detectCutLoops(secretZero);
   b.finish(kernel.getSize(), target.device);
   return unknown ? unknown->emitOpError("has no SPIR-V lowering") : success();
@@ -365,7 +367,12 @@ Values KernelEmitter::emitOp(Operation *op) {
       .Case([&](scf::WhileOp loop) { results = emitWhile(loop); })
       .Case([&](sched::LocalOp local) { results = {emitLocal(local)}; })
       .Case([&](sched::LoadOp load) {
-        results = {b.load(getAddress(load.getBuffer(), get(load.getOffset())))};
+        Value address = getAddress(load.getBuffer(), get(load.getOffset()));
+        results = {load.getPolling() ? b.make("Load", load.getType(), address,
+                                              {{"memory_access",
+                                                b.getAttr<MemoryAccessAttr>(
+                                                    MemoryAccess::Volatile)}})
+                                     : b.load(address)};
       })
       .Case([&](sched::StoreOp store) {
         b.store(getAddress(store.getBuffer(), get(store.getOffset())),

@@ -134,7 +134,7 @@ static bool fuseBlindly(MapOp map) {
 }
 
 static bool eraseUnusedReduce(ReduceOp reduce) {
-  if (!reduce->use_empty() || !containsOp(reduce, llvm::IsaPred<CheckOp>))
+  if (!reduce->use_empty() || !hasOp(reduce, llvm::IsaPred<CheckOp>))
     return false;
   reduce.erase();
   return true;
@@ -142,7 +142,7 @@ static bool eraseUnusedReduce(ReduceOp reduce) {
 
 /// Runs a `map` with a `check` backwards, and so reports the last failure.
 static bool reportLastFailure(MapOp map) {
-  if (!containsOp(map, llvm::IsaPred<CheckOp>))
+  if (!hasOp(map, llvm::IsaPred<CheckOp>))
     return false;
   SchedBuilder b(&map.getBody().front().front());
   BlockArgument index = map.getBody().getArgument(0);

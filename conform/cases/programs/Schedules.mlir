@@ -162,6 +162,7 @@ vyre.func @main(%a: !T[300, 300], %b: !T[300, 300], %bias: !T[%n], %k: index,
 //! types u32 f32
 //! sweep s=96 m=33 n=34 k=17
 //! sweep s=96 m=65 n=66 k=9
+//! sweep s=48 m=9 n=257 k=17
 //! sweep s=1 m=500 n=20 k=3
 vyre.func @main(%a: !T[%s, %m, %k], %b: !T[%k, %n], %c: write !T[%s, %m, %n]) {
   %zero = const 0 : !T

@@ -1,0 +1,67 @@
+// A CPU that makes several passes over a row waits for memory in the first, and
+// leaves it idle in the others. So the later passes fetch the next row.
+
+#include "backends/schedule/Indexing.h"
+#include "backends/schedule/Schedule.h"
+#include "dialects/analysis/Nests.h"
+
+using namespace mlir;
+using namespace vyre;
+
+/// In elements, so that a line arrives before it is needed.
+static constexpr int64_t leastDistance = 512;
+
+/// Whether an access moves along memory with its form's index.
+static bool isStream(const FlatAccess &access, Operation *form, Region &outer) {
+  Region &body = form->getRegion(0);
+  return access.op->getParentRegion() == &body &&
+         !isInside(access.buffer, outer.getParentOp()) &&
+         Strides(body.getArguments().back()).get(access.offset) == 1 &&
+         isIndexArithmetic(access.offset, outer);
+}
+
+void vyre::prefetchNextRow(MapOp map) {
+
+  SmallVector<Operation *> forms;
+  for (Operation &op : map.getBody().front())
+    if (isa<MapOp, ReduceOp>(op) && getExtents(&op).size() == 1 &&
+        !hasLoop(op.getRegion(0)) && !isInside(getExtents(&op)[0], map) &&
+        (forms.empty() || getExtents(&op)[0] == getExtents(forms[0])[0]))
+      forms.push_back(&op);
+  if (forms.size() < 2)
+    return;
+
+  SchedBuilder b(map);
+  Value row = map.getBody().getArguments().back();
+  Value ahead =
+      b.ceilDiv(b.index(leastDistance), b.max(getExtents(forms[0])[0], 1));
+  llvm::DenseSet<Value> ofRow = getVarying(row), seen;
+  // The longest passes have the most time to hide a fetch in.
+  SmallVector<Operation *> hosts(llvm::drop_begin(forms));
+  llvm::sort(hosts, [](Operation *x, Operation *y) {
+    return std::pair(countOps(x->getRegion(0)), y->isBeforeInBlock(x)) >
+           std::pair(countOps(y->getRegion(0)), x->isBeforeInBlock(y));
+  });
+  size_t turn = 0;
+  for (Operation *form : forms)
+    for (const FlatAccess &access : FlatAccess::collect(form)) {
+      // A line that is only written need not be fetched.
+      bool isRead = llvm::any_of(access.buffer.getUsers(), [&](Operation *op) {
+        return isa<sched::LoadOp>(op) && map->isAncestor(op);
+      });
+      if (!isRead || !ofRow.contains(access.offset) ||
+          !isStream(access, form, map.getBody()) ||
+          !seen.insert(access.buffer).second)
+        continue;
+      Region &host = hosts[turn++ % hosts.size()]->getRegion(0);
+      b.setInsertionPointToStart(&host.front());
+      IRMapping next;
+      next.map(map.getBody().getArguments(), map.getBody().getArguments());
+      next.map(row, b.add(row, ahead));
+      next.map(form->getRegion(0).getArgument(0), host.getArgument(0));
+      sched::PrefetchOp::create(
+          b, access.buffer,
+          recompute(b, access.offset, map, std::move(next))[0],
+          getByteSize(getDataType(access.buffer)));
+    }
+}
