@@ -46,6 +46,7 @@ private:
   Status takeBracket();
   Status takeToken();
   Status takeUpstreamAlias();
+  Status takeAxes();
   Status takeUpstreamToken();
   void endDefinition();
   Status reachDepth(size_t depth);
@@ -60,6 +61,8 @@ private:
   StringRef text;
   StringRef rest;
   StringRef token;
+  /// The first character of the token before.
+  char previous = 0;
   std::string name;
   /// The bracket that closes each open one.
   std::string closers;
@@ -241,6 +244,35 @@ Status Screen::takeUpstreamAlias() {
   return reachDepth(closers.size() + used.depth - 1);
 }
 
+/// MLIR crashes if the axes of a linalg.reduce, broadcast or transpose are
+/// malformed. This starts after their keyword.
+Status Screen::takeAxes() {
+  auto accept = [&](StringRef mark) {
+    skipSpace();
+    return rest.consume_front(mark);
+  };
+  auto acceptAxis = [&] {
+    accept("-");
+    skipSpace();
+    unsigned radix = rest.consume_front("0x") ? 16 : 10;
+    int64_t axis = 0;
+    return !takeWhile(isAlnum).getAsInteger(radix, axis);
+  };
+  if (!accept("="))
+    return {};
+  if (accept("[")) {
+    if (accept("]"))
+      return {};
+    while (acceptAxis()) {
+      if (accept("]"))
+        return {};
+      if (!accept(","))
+        break;
+    }
+  }
+  return refuse(ErrorCode::SyntaxError, "expected a list of axes, as [0, 1]");
+}
+
 Status Screen::takeUpstreamToken() {
   char first = rest[0];
   if (first == '#' || first == '!')
@@ -269,6 +301,10 @@ Status Screen::takeUpstreamToken() {
 
   VYRE_TRY(isAlnum(first) ? takeWord() : takeBracket());
   StringRef taken = token.drop_back(rest.size());
+  // After these, the word would be the key of an attribute.
+  if (previous != '{' && previous != ',' &&
+      (taken == "dimensions" || taken == "permutation"))
+    return takeAxes();
   if (StringRef(",:={}").contains(first))
     operatorCount = 0;
   else if (StringRef("+-*").contains(first) || taken.contains("mod") ||
@@ -301,6 +337,7 @@ Status Screen::run(TextKind kind) {
   for (skipSpace(); !rest.empty(); skipSpace()) {
     token = rest;
     VYRE_TRY(kind == TextKind::Vyre ? takeToken() : takeUpstreamToken());
+    previous = token[0];
   }
   return {};
 }

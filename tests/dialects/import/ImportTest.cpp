@@ -215,6 +215,22 @@ TEST_CASE("upstream text that would exhaust the parser's stack is refused") {
   expectLimit(doubling, "expands to more than");
 }
 
+TEST_CASE("malformed axes of a linalg op are refused before MLIR sees them") {
+  auto transpose = [](const std::string &axes) {
+    return Program::parse(
+        "func.func @f(%x: memref<2x2xf32>, %y: memref<2x2xf32>)\n"
+        "    attributes {permutation = 1, dimensions = 2} {\n"
+        "  linalg.transpose ins(%x : memref<2x2xf32>) "
+        "outs(%y : memref<2x2xf32>)\n  permutation = " +
+            axes + "\n  return }",
+        "f");
+  };
+  expectValue(transpose("[ 0x1, // Then the rows.\n 0 ]"));
+  for (std::string axes : {"", "1", "[1, 0", "[1 0]", "[1,]", "[i]", "[1.0]",
+                           "[9223372036854775808]"})
+    expectError(transpose(axes), ErrorCode::SyntaxError, "f:4:3: ");
+}
+
 TEST_CASE("a long upstream program is within every limit") {
   std::string text = "#set = affine_set<(d0) : (d0 - 1 <= 0, d0 >= 0)>\n"
                      "func.func @f(%i: index) {\n" +
