@@ -63,7 +63,7 @@ Result<Destinations> run::findDestinations(const Options &options,
       return Error{ErrorCode::InvalidArgument,
                    "two outputs would go to this one file",
                    {path}};
-    if (path == "-") {
+    if (path == "-" || path == "/dev/stdout") {
       destinations.usesStandardOutput = true;
       continue;
     }
