@@ -8,6 +8,8 @@ option(VYRE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(VYRE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(VYRE_RUNTIME_ONLY "Build only libvyre-runtime, which needs no LLVM" OFF)
 option(VYRE_WERROR "Treat warnings as errors" OFF)
+option(VYRE_FUZZ "Build the fuzzer of the file readers, with the tests" OFF)
+set(VYRE_SANITIZE "" CACHE STRING "What to pass to -fsanitize=, for every target")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -12,7 +12,7 @@ foreach(part IN LISTS parts)
 endforeach()
 # The archives bring what their objects need, and add no code of their own.
 target_link_libraries(vyre PRIVATE ${parts})
-target_link_options(vyre PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+target_link_options(vyre PRIVATE ${VYRE_NO_UNDEFINED} LINKER:--exclude-libs,ALL)
 target_include_directories(vyre INTERFACE
   $<BUILD_INTERFACE:$<TARGET_PROPERTY:vyre-reference,INTERFACE_INCLUDE_DIRECTORIES>>)
 target_include_directories(vyre SYSTEM INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>)

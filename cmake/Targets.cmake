@@ -7,6 +7,16 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 add_compile_options(-Wall -Wextra -ffp-contract=off $<$<BOOL:${VYRE_WERROR}>:-Werror>)
 add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 
+if(VYRE_SANITIZE)
+  # LLVM's libraries lack the type information that the check of vptr reads.
+  add_compile_options(-fsanitize=${VYRE_SANITIZE} -fno-sanitize=vptr -fno-sanitize-recover=all
+    -fno-omit-frame-pointer -g1)
+  add_link_options(-fsanitize=${VYRE_SANITIZE})
+else()
+  # A sanitizer's functions are defined only by the program.
+  set(VYRE_NO_UNDEFINED LINKER:--no-undefined)
+endif()
+
 if(NOT VYRE_RUNTIME_ONLY)
   add_library(vyre-pch OBJECT ${CMAKE_CURRENT_LIST_DIR}/Precompiled.cpp)
   target_link_libraries(vyre-pch PRIVATE vyre-mlir)

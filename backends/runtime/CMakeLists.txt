@@ -29,4 +29,4 @@ target_link_libraries(vyre-runtime-static INTERFACE stdc++)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/c/exports.map)
 set_target_properties(vyre-runtime-shared PROPERTIES SOVERSION 1 LINK_DEPENDS ${exports})
 target_link_options(vyre-runtime-shared PRIVATE
-  LINKER:--version-script=${exports} LINKER:--no-undefined)
+  LINKER:--version-script=${exports} ${VYRE_NO_UNDEFINED})

@@ -1,3 +1,4 @@
+#include "backends/runtime/cpu/Workers.h"
 #include "tests/backends/runtime/Plans.h"
 #include "tests/ir/core/HostileFloatMode.h"
 
@@ -15,6 +16,12 @@ using namespace vyre::test;
 
 static std::atomic<uint64_t> heapAllocations;
 
+#ifdef VYRE_SANITIZED
+// A sanitizer has an operator new of its own, which calls this.
+extern "C" void __sanitizer_malloc_hook(const volatile void *, size_t) {
+  ++heapAllocations;
+}
+#else
 void *operator new(size_t size) {
   ++heapAllocations;
   if (void *memory = std::malloc(std::max<size_t>(size, 1)))
@@ -23,6 +30,7 @@ void *operator new(size_t size) {
 }
 void operator delete(void *memory) noexcept { std::free(memory); }
 void operator delete(void *memory, size_t) noexcept { std::free(memory); }
+#endif
 
 /// Launches `kernel` on an array of one zero per workgroup, and returns that.
 static Bits launch(NativeKernel *kernel, int64_t groups, int64_t grain) {
@@ -55,6 +63,39 @@ TEST_CASE("tasks hold at least a grain, and are few") {
     CHECK(std::ssize(sizes) == tasks);
     CHECK(std::ranges::min(sizes) >= grain);
   }
+}
+
+TEST_CASE("each launch sees the one before, whoever shares the pool") {
+  // Each workgroup reads what another wrote, most likely on another thread.
+  auto step = [](const uint64_t *arguments, int64_t first, int64_t end) {
+    for (int64_t group = first; group < end; ++group)
+      getCell(arguments, group) =
+          getCell(arguments + 1, arguments[2] - 1 - group) + 1;
+    std::this_thread::yield();
+  };
+  constexpr uint64_t launches = 100;
+  cpu::Workers workers(5);
+  auto count = [&](Bits &cells) {
+    Bits next = cells;
+    for (uint64_t i = 0; i < launches; ++i) {
+      const uint64_t arguments[] = {reinterpret_cast<uintptr_t>(next.data()),
+                                    reinterpret_cast<uintptr_t>(cells.data()),
+                                    cells.size()};
+      if (workers.run(step, arguments, std::ssize(cells), 1 + i % 7))
+        cells.swap(next);
+      // The workers stop spinning, and must be woken.
+      if (i % 25 == 0)
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+  };
+  Bits mine(31);
+  Bits theirs(7);
+  count(mine);
+  std::thread other(count, std::ref(theirs));
+  count(mine);
+  other.join();
+  CHECK(mine == Bits(31, 2 * launches));
+  CHECK(theirs == Bits(7, launches));
 }
 
 TEST_CASE("a small launch runs on the calling thread, in the caller's memory") {
