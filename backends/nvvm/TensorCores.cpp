@@ -58,22 +58,21 @@ static Value getAddress(ImplicitLocOpBuilder &b, Value pointer, Value offset,
   return LLVM::PtrToIntOp::create(b, b.getI32Type(), element);
 }
 
+/// Only GPUs before sm_80 come this way, and they have no `bf16`.
 static void lowerMma(ImplicitLocOpBuilder &b, sched::MmaOp mma) {
   constexpr int64_t tileBytes =
       2 * sched::MmaOp::tileSize * sched::MmaOp::tileSize;
-  bool isHalf = mma.getElement().isF16();
   std::string sums = listRegisters("c", 0, 8);
   std::string text = "{ .reg .b32 a<8>, b<8>; .reg .f32 c<8>;\n"
                      "wmma.load.c.sync.aligned.row.m16n16k16.shared.f32 " +
                      sums + ", [$2], 16;\n";
   for (int64_t i : llvm::seq<int64_t>(mma.getCount()))
     text += formatv(
-        "wmma.load.a.sync.aligned.row.m16n16k16.shared.{0} {2}, [$0+{5}], 16;\n"
-        "wmma.load.b.sync.aligned.row.m16n16k16.shared.{0} {3}, [$1+{5}], 16;\n"
-        "wmma.mma.sync.aligned.row.row.m16n16k16.{1} {4}, {2}, {3}, {4};\n",
-        isHalf ? "f16" : "bf16", isHalf ? "f32.f32" : "f32.bf16.bf16.f32",
-        listRegisters("a", 0, isHalf ? 8 : 4),
-        listRegisters("b", 0, isHalf ? 8 : 4), sums, i * tileBytes);
+        "wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {0}, [$0+{3}], 16;\n"
+        "wmma.load.b.sync.aligned.row.m16n16k16.shared.f16 {1}, [$1+{3}], 16;\n"
+        "wmma.mma.sync.aligned.row.row.m16n16k16.f32.f32 {2}, {0}, {1}, {2};\n",
+        listRegisters("a", 0, 8), listRegisters("b", 0, 8), sums,
+        i * tileBytes);
   text += "wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [$2], " + sums +
           ", 16; }";
   OperandRange places = mma->getOperands();

@@ -344,6 +344,7 @@ TEST_CASE("CUDA: two allocations and the gap between them are not one buffer") {
     return;
   // Large blocks are mapped one by one, so freeing the middle one leaves a gap.
   std::vector<Buffer> blocks;
+  blocks.reserve(3);
   for (int count = 0; count < 3; ++count)
     blocks.push_back(allocateBytes(*target, 4 << 20));
   auto getAddress = [](const Buffer &block) {
