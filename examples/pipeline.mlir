@@ -1,6 +1,6 @@
 // Four kernels that fusion must leave apart, since each needs all of the one
-// before: the peak of a signal, the running sum of its soft-clipped samples, a
-// moving average from those sums, and its energy about its mean.
+// before: the peak of a signal, the running sum of its samples after a chain of
+// soft clippers, a moving average from those sums, and its energy about its mean.
 vyre.func @pipeline(%x: f32[%n], %window: index) -> f32 {
   %zero = const 0.0 : f32
   %peak = reduce halving (%i) in (%n) init(%zero : f32) {
@@ -12,11 +12,17 @@ vyre.func @pipeline(%x: f32[%n], %window: index) -> f32 {
     yield %larger : f32
   }
 
+  %c0 = const 0 : index
+  %clippers = const 16 : index
   %sums = alloc [%n] : f32
   scan (%i) in (%n) {
     %sample = load %x[%i] : f32
     %scaled = div %sample, %peak : f32
-    %clipped = tanh %scaled : f32
+    %clipped = for %clipper = %c0 to %clippers carry(%level = %scaled : f32) {
+      %driven = add %level, %level : f32
+      %next = tanh %driven : f32
+      yield %next : f32
+    }
     yield %clipped : f32
   } combine (%a, %b) {
     %sum = add %a, %b : f32

@@ -59,6 +59,7 @@ private:
   double advance(const Costs &costs, State &state, size_t stage,
                  unsigned device) const;
   double price(const Costs &costs, const Route &route) const;
+  double priceInParts(const Costs &costs, const Route &route) const;
   Route search(const Costs &costs) const;
   Priced findBest(const Costs &costs) const;
   std::optional<Choice> findTest(std::vector<Sample> samples,
@@ -156,6 +157,10 @@ double Decider::price(const Costs &costs, const Route &route) const {
   // On one device the program is not cut, and was measured as it will run.
   if (route.size() == graph.stages.size() && llvm::all_equal(route))
     return supportsAll(candidates[route[0]]) ? costs.whole[route[0]] : never;
+  return priceInParts(costs, route);
+}
+
+double Decider::priceInParts(const Costs &costs, const Route &route) const {
   State state(graph.data.size(), inHostMemory);
   double cost = 0;
   for (auto [offset, device] : llvm::enumerate(route))
@@ -212,13 +217,20 @@ Route Decider::search(const Costs &costs) const {
   return best.route;
 }
 
+/// A seam must also gain on a device whose time is summed from its parts, as
+/// the seam's own is. Otherwise one slow run of the whole would buy a seam.
 Priced Decider::findBest(const Costs &costs) const {
   Priced best;
-  for (unsigned device = 0; device < candidates.size(); ++device)
-    if (double cost = price(costs, allOn(device)); cost < best.cost)
+  double toBeat = never;
+  for (unsigned device = 0; device < candidates.size(); ++device) {
+    double cost = price(costs, allOn(device));
+    if (cost < best.cost)
       best = {allOn(device), cost};
+    if (cost != never)
+      toBeat = std::min({toBeat, cost, priceInParts(costs, allOn(device))});
+  }
   if (Route mixed = search(costs); !mixed.empty())
-    if (double cost = price(costs, mixed); cost * leastGain < best.cost)
+    if (double cost = price(costs, mixed); cost * leastGain < toBeat)
       best = {mixed, cost};
   return best;
 }

@@ -81,6 +81,12 @@ TEST_CASE("a stage moves only if it gains more than the copies cost") {
   CHECK(withCopies(100).route == Route{1, 1, 1});
 }
 
+TEST_CASE("one slow run of the whole program buys no seam") {
+  Workload noisy = makeWorkload({120, 900, 900}, {10, 10, 10}, 100);
+  noisy.whole["gpu"] *= 2;
+  CHECK(choose({{{{1}}, noisy}}).route == Route{1, 1, 1});
+}
+
 TEST_CASE("a time in the profile does not make a backend support a stage") {
   std::vector<Candidate> candidates = makeCandidates();
   candidates[1].supports[2] = false;
