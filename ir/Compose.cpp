@@ -195,7 +195,7 @@ ParameterAttr Composer::declare(Builder &builder, const Port &port) {
   return ParameterAttr::get(
       builder.getContext(), builder.getStringAttr(port.declared.name),
       static_cast<unsigned>(port.declared.access), port.declared.strided,
-      builder.getDenseI64ArrayAttr(shape));
+      builder.getDenseI64ArrayAttr(shape), port.declared.signless);
 }
 
 Result<Value> Composer::allocate(IrBuilder &builder, FuncOp main,

@@ -60,6 +60,14 @@ TEST_CASE("a chain of composed programs is one dispatch with no temporary") {
   CHECK(executable->explain().find("allocate") == std::string::npos);
 }
 
+TEST_CASE("a signless parameter still takes unsigned data") {
+  Program both =
+      expectValue(compose(scale("signless i32[%n]"), scale(), {{"y", "x"}}));
+  Buffer last = makeBuffer(DataType::I32, {2});
+  run(both, {makeBuffer(DataType::U32, {2}, {1, 2}), i32(3), i32(5), last});
+  CHECK(getBits(last) == Bits{15, 30});
+}
+
 TEST_CASE("a kept buffer is still written, and taken names get a suffix") {
   Program both = expectValue(compose(scale(), scale(), {{"y", "x", true}}));
   CHECK(describe(both) == "x:i32[n] w:i32 y:i32[n] w_2:i32 y_2:i32[n] ");
