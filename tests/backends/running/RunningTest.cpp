@@ -1,9 +1,8 @@
 // The public interface for running, on every backend that has a device here.
 
 #include "backends/runtime/cuda/Context.h"
-#include "conform/reference/Reference.h"
 #include "ir/core/File.h"
-#include "tests/backends/running/Programs.h"
+#include "tests/backends/running/Backends.h"
 #include "tests/ir/core/Expect.h"
 #include "tests/ir/core/Scratch.h"
 
@@ -12,7 +11,6 @@
 #include <array>
 #include <map>
 #include <numeric>
-#include <set>
 #include <thread>
 
 #include <sys/stat.h>
@@ -20,38 +18,6 @@
 using namespace vyre;
 using namespace vyre::test;
 using Floats = std::vector<float>;
-
-static const Program &getProgram() {
-  static const Program program =
-      expectValue(Program::parse(runningPrograms, "running.mlir"));
-  return program;
-}
-
-static std::unique_ptr<Executable> compile(const Backend &backend,
-                                           const char *entry) {
-  return expectValue(backend.compile(getProgram(), {.entry = entry}));
-}
-
-/// Null, after saying so, if the backend has no device here.
-static std::unique_ptr<Backend> open(const std::string &name) {
-  registerReferenceBackend();
-  Result<std::unique_ptr<Backend>> backend = openBackend(name);
-  static std::set<std::string> reported;
-  if (reported.insert(name).second)
-    MESSAGE(name, backend ? " runs on " + (*backend)->getDeviceName()
-                          : " is ABSENT: " + backend.error().message);
-  if (!backend && backend.error().code == ErrorCode::NoDevice)
-    return nullptr;
-  return expectValue(std::move(backend));
-}
-
-static void forEachBackend(const std::function<void(const Backend &)> &test) {
-  for (const char *name : {"reference", "cpu", "spirv", "nvvm"})
-    SUBCASE(name) {
-      if (std::unique_ptr<Backend> backend = open(name))
-        test(*backend);
-    }
-}
 
 TEST_CASE("one executable serves every size, from C++ scalars and vectors") {
   forEachBackend([](const Backend &backend) {
