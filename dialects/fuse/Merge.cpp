@@ -292,9 +292,13 @@ static void explainParts(Operation *op, unsigned &budget) {
                            << llvm::join(places, ", ");
 }
 
+static bool isParallel(Operation *op) {
+  return isParallelForm(op) || isa<DispatchOp>(op);
+}
+
 void Merger::explain(unsigned &budget) {
   for (Operation &late : block) {
-    if (!isParallelForm(&late) || budget == 0)
+    if (!isParallel(&late) || budget == 0)
       continue;
     explainParts(&late, budget);
     for (Operation *early : findEarlier(&late)) {
@@ -304,7 +308,7 @@ void Merger::explain(unsigned &budget) {
           }))
         continue;
       // The forms of one library op are not the user's to rearrange.
-      if (budget == 0 || !isParallelForm(early) ||
+      if (budget == 0 || !isParallel(early) ||
           toLocation(early->getLoc()) == toLocation(late.getLoc()))
         break;
       std::variant<Merge, Obstacle> verdict = plan(early, &late);

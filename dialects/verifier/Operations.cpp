@@ -171,6 +171,9 @@ static LogicalResult verifyParameter(FuncOp function, BlockArgument value,
 }
 
 LogicalResult FuncOp::verify() {
+  // Text has no spelling for it, and an empty entry means the default one.
+  if (getSymName().empty())
+    return emitOpError("needs a name");
   if (failed(verifyCount(*this, "arguments", getBody().getNumArguments(),
                          getParameters().size() + getSizeNames().size())))
     return failure();

@@ -36,6 +36,10 @@ Status detail::takeStrayError() {
 
 void detail::define(dyn::Builder &builder, std::string name,
                     const std::function<dyn::Values()> &body, Site site) {
+  if (current == &builder && name == "main")
+    builder.fail("a function named 'main' would be the entry, in place of the "
+                 "one that defines it",
+                 site);
   // A `Located` around the whole definition applies within it.
   std::optional<Location> outer = getBuilder().setLocation(std::nullopt);
   getBuilder().setLocation(outer);
@@ -65,8 +69,12 @@ dyn::Value detail::convertNumber(DataType from, uint64_t bits, DataType to,
   // In software, so that the caller's rounding mode has no say.
   llvm::APFloat real(getSemantics(from), number);
   bool losesInfo = false;
-  real.convert(getSemantics(to), llvm::APFloat::rmNearestTiesToEven,
-               &losesInfo);
+  if (real.convert(getSemantics(to), llvm::APFloat::rmNearestTiesToEven,
+                   &losesInfo) &
+      llvm::APFloat::opOverflow)
+    getBuilder().fail("the number is beyond the range of " +
+                          dyn::Type{to}.str() + "; write INFINITY for that",
+                      site);
   return getBuilder().constant(to, real.bitcastToAPInt().getZExtValue(), site);
 }
 

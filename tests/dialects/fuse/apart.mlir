@@ -147,3 +147,17 @@ vyre.func @kept_start(%a: f32[%n, %n], %start: read_write f32[%n, %n], %y: write
     store %sum, %y[%i, %j] : f32
   }
 }
+
+vyre.func @dispatches(%x: f32[64], %y: read_write f32[64]) {
+  %c1 = const 1 : index
+  dispatch (%g) in (%c1) local (%i) in (64) {
+    %v = load %x[%i] : f32
+    store %v, %y[%i] : f32
+  }
+  // expected-remark-re @below {{not fused with the 'dispatch' {{.*}}: loops of these kinds do not merge}}
+  dispatch (%g) in (%c1) local (%i) in (64) {
+    %v = load %y[%i] : f32
+    %w = add %v, %v : f32
+    store %w, %y[%i] : f32
+  }
+}

@@ -4,6 +4,7 @@
 
 #include <vyre/vyre.h>
 
+#include <cmath>
 #include <fstream>
 #include <sstream>
 #include <thread>
@@ -181,6 +182,12 @@ TEST_CASE("a value out of its scope is an error at its use") {
 
 TEST_CASE("a rule that C++ cannot see is an error at the line that breaks it") {
   expectMisuse("300", [](Expr<uint8_t> x) { here(), x + 300; });
+  expectMisuse("range of f16", [](Expr<F16> x) { here(), x + 65520.0; });
+  expectMisuse("range of f32", [](Float x) { here(), x + -1e300; });
+  CHECK(build("f", [](Expr<F16> x) { return x + 65519.0 + INFINITY + 1e-30; }));
+  expectMisuse("would be the entry",
+               [] { here(), define(getBuilder(), "main", [] {}); });
+  expectError(build("", [] {}), ErrorCode::InvalidProgram, "needs a name");
   expectMisuse("is index, not f32",
                [](Index n) { here(), Float(n.getValue()); });
   expectMisuse("must stand in a 'dispatch'", [] { here(), barrier(); });
