@@ -32,6 +32,9 @@ std::optional<llvm::SmallVector<Opcode>> matchAtomics(ScatterOp scatter,
                                                       const Target &target);
 /// The box of positions that every buffer has.
 Values getCommonSizes(SchedBuilder &b, mlir::ValueRange buffers);
+/// Whether every destination has an element at a position, through its views.
+mlir::Value isKept(SchedBuilder &b, ScatterOp scatter,
+                   mlir::ValueRange position);
 using AcceptTerm =
     llvm::function_ref<void(mlir::ValueRange position, mlir::ValueRange term)>;
 /// Evaluates a source, and calls `accept` if its position is in bounds.

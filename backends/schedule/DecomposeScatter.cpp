@@ -50,15 +50,19 @@ Values vyre::getCommonSizes(SchedBuilder &b, ValueRange buffers) {
   return sizes;
 }
 
+Value vyre::isKept(SchedBuilder &b, ScatterOp scatter, ValueRange position) {
+  Value inBounds = b.boolean(true);
+  for (Value destination : scatter.getDestinations())
+    inBounds = b.bitAnd(inBounds, isInBounds(b, destination, position));
+  return inBounds;
+}
+
 void vyre::withTerm(SchedBuilder &b, ScatterOp scatter, ValueRange source,
                     AcceptTerm accept) {
   Values yielded = b.inlineRegion(scatter.getBody(), source);
   unsigned rank = getRank(scatter.getDestinations()[0]);
   ValueRange position = ValueRange(yielded).take_front(rank);
-  Value inBounds = b.boolean(true);
-  for (Value destination : scatter.getDestinations())
-    inBounds = b.bitAnd(inBounds, isInBounds(b, destination, position));
-  b.createIf(inBounds,
+  b.createIf(isKept(b, scatter, position),
              [&] { accept(position, ValueRange(yielded).drop_front(rank)); });
 }
 

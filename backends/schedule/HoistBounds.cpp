@@ -197,8 +197,8 @@ static void hoistOutOfLoop(ForOp loop) {
       continue;
     Value index = getSigned(check.getOperand(0)),
           size = getSigned(check.getOperand(1));
-    if (!index || !size || !index.getType().isIndex() || !isInvariant(size) ||
-        !isNonNegative(size))
+    if (!index || !size || !index.getType().isIndex() ||
+        !size.getType().isIndex() || !isInvariant(size) || !isNonNegative(size))
       continue;
     LinearForm form = LinearForm::of(index);
     if (form.take(loop.getCounter()) != 1 ||

@@ -153,7 +153,8 @@ bool vyre::isIndexArithmetic(ValueRange values, Region &body, unsigned depth) {
   return !values.empty() && llvm::all_of(values, [&](Value value) {
     Operation *op = value.getDefiningOp();
     const OpInfo *info = lookupOp(op);
-    return !op || value.getParentRegion() != &body || isa<ConstOp>(op) ||
+    return !op || !body.isAncestor(value.getParentRegion()) ||
+           isa<ConstOp>(op) ||
            (depth != 0 && info && info->isScalar() &&
             isIndexArithmetic(op->getOperands(), body, depth - 1));
   });

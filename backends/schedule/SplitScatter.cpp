@@ -115,9 +115,7 @@ void ScatterSplitter::sumBlocksPrivately(const Values &neutral,
           indices.push_back(b.delinearize(b.add(first, next), sources));
         for (ValueRange yielded : inlineJammed(b, copy.getBody(), indices)) {
           ValueRange position = yielded.take_front(sizes.size());
-          Value inBounds = b.boolean(true);
-          for (auto [index, size] : llvm::zip_equal(position, sizes))
-            inBounds = b.bitAnd(inBounds, b.isWithin(index, size));
+          Value inBounds = isKept(b, copy, position);
           Value element = b.select(inBounds, b.linearize(position, sizes),
                                    b.index(capacity));
           b.storeTuple(
