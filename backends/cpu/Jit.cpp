@@ -68,6 +68,19 @@ static void addEntryPoint(Function &kernel) {
   b.CreateRetVoid();
 }
 
+/// LLVM's instruction scheduler takes time in the square of a block's length.
+static void splitLongBlocks(Function &function) {
+  constexpr unsigned longest = 8192;
+  for (BasicBlock &block : function) {
+    auto cut = block.getFirstNonPHIOrDbgOrAlloca();
+    for (unsigned i = 0; i < longest && cut != block.end(); ++i)
+      ++cut;
+    // Taking its address keeps the rest from being joined on again.
+    if (cut != block.end())
+      BlockAddress::get(block.splitBasicBlock(cut));
+  }
+}
+
 Status cpu::compileKernels(mlir::ModuleOp module, const Processor &processor,
                            plan::Plan &plan) {
   VYRE_LET(machine, processor.createMachine());
@@ -78,5 +91,7 @@ Status cpu::compileKernels(mlir::ModuleOp module, const Processor &processor,
     addEntryPoint(*code->getFunction(kernel.name));
   processor.tune(*code);
   VYRE_TRY(optimizeKernels(*code, *machine, pipeline));
+  for (Function &function : *code)
+    splitLongBlocks(function);
   return emitMachineCode(*code, *machine, processor, plan);
 }
