@@ -115,7 +115,8 @@ static bool isBlank(StringRef rest) {
 }
 
 static Status parseLine(StringRef line, const Location &place,
-                        std::vector<ShapeRule> &rules) {
+                        std::vector<ShapeRule> &rules,
+                        std::set<StringRef> &names) {
   auto refuse = [&](const llvm::Twine &message) {
     return Error{ErrorCode::InvalidFile, message.str(), place};
   };
@@ -126,8 +127,7 @@ static Status parseLine(StringRef line, const Location &place,
           return llvm::isAlnum(c) || c == '_' || c == '-';
         }))
       return refuse("a rule has one name, of letters, digits, _ and -");
-    if (llvm::any_of(rules,
-                     [&](const ShapeRule &rule) { return rule.name == word; }))
+    if (!names.insert(word).second)
       return refuse("there is a rule '" + word + "' already");
     rules.push_back({word.str(), {}});
     return {};
@@ -153,13 +153,19 @@ static Status parseLine(StringRef line, const Location &place,
 Result<std::vector<ShapeRule>> vyre::parseRules(std::string_view text,
                                                 std::string_view name) {
   StringRef source = skipByteOrderMark(text);
-  std::vector<ShapeRule> rules;
   Location place{std::string(name)};
+  if (source.contains('\0'))
+    return Error{ErrorCode::InvalidFile,
+                 "this is not a file of rules: it is binary, or is text in an "
+                 "encoding other than UTF-8",
+                 place};
+  std::vector<ShapeRule> rules;
+  std::set<StringRef> names;
   for (StringRef line : llvm::split(source, '\n')) {
     ++place.line;
     place.column = line.size() - line.ltrim().size() + 1;
     if (!isBlank(line.trim()))
-      VYRE_TRY(parseLine(line.trim(), place, rules));
+      VYRE_TRY(parseLine(line.trim(), place, rules, names));
   }
   // Either would pass every program.
   auto empty = llvm::find_if(

@@ -1,3 +1,6 @@
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/tools/Version.h CONTENT
+  "#define VYRE_RELEASE \"${PROJECT_VERSION}\"\n#define VYRE_LLVM \"${LLVM_PACKAGE_VERSION}\"\n")
+
 vyre_add_executable(vyre-lsp MLIR FOLDERS vyre-lsp LINK vyre)
 vyre_add_executable(vyre-opt MLIR FOLDERS vyre-opt LINK vyre-backends)
 vyre_add_executable(vyre-compile MLIR FOLDERS vyre-compile LINK vyre-backends CLI11::CLI11)

@@ -1,13 +1,23 @@
 #ifndef VYRE_TOOLS_MAIN_H
 #define VYRE_TOOLS_MAIN_H
 
+#include "tools/Version.h"
+
 #include <vyre/Error.h>
+#include <vyre/Spec.h>
 
 #include <csignal>
 #include <functional>
 #include <iostream>
 
 namespace vyre {
+
+/// What every tool answers to --version.
+inline std::string describeVersion() {
+  return "vyre " VYRE_RELEASE " (specification " +
+         std::to_string(currentSpec.major) + "." +
+         std::to_string(currentSpec.minor) + ", LLVM " VYRE_LLVM ")";
+}
 
 /// Prints an error with its code, and returns its exit status.
 inline int reportError(const Error &error) {

@@ -53,6 +53,10 @@ openDevices(const std::vector<std::string> &named,
         sample.getDeviceMemory() ? devices.size() + 1 : hostMemory);
     devices.push_back({*std::move(backend), memory});
   }
+  if (named.empty() && options.ordinal != 0 && devices.size() == 1)
+    return Error{ErrorCode::NoDevice,
+                 "neither 'nvvm' nor 'spirv' has a device " +
+                     std::to_string(options.ordinal)};
   return devices;
 }
 

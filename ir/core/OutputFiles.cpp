@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cerrno>
+#include <charconv>
 #include <filesystem>
 #include <system_error>
 
@@ -37,6 +38,24 @@ static Status writeInPlace(const std::string &path,
   Status status = writeAll(descriptor, pieces, path);
   close(descriptor);
   return status;
+}
+
+/// The open descriptor that a path names, as a shell reads it. Replacing the
+/// file behind one would lose what `>>` had kept there.
+static std::optional<int> findDescriptor(std::string_view path) {
+  if (path == "-" || path == "/dev/stdout")
+    return STDOUT_FILENO;
+  if (path == "/dev/stderr")
+    return STDERR_FILENO;
+  constexpr std::string_view folder = "/dev/fd/";
+  if (!path.starts_with(folder))
+    return std::nullopt;
+  int descriptor = 0;
+  const char *end = path.data() + path.size();
+  auto [stop, error] =
+      std::from_chars(path.data() + folder.size(), end, descriptor);
+  return error == std::errc() && stop == end ? std::optional(descriptor)
+                                             : std::nullopt;
 }
 
 /// Where a chain of symbolic links ends, whether or not a file is there.
@@ -162,8 +181,8 @@ OutputFiles::~OutputFiles() = default;
 
 Status OutputFiles::add(const std::string &path,
                         std::span<const std::string_view> pieces) {
-  if (path == "-")
-    return writeAll(STDOUT_FILENO, pieces, "<stdout>");
+  if (std::optional<int> descriptor = findDescriptor(path))
+    return writeAll(*descriptor, pieces, path == "-" ? "<stdout>" : path);
   VYRE_LET(old, findOldFile(path));
   if (old && !S_ISREG(old->st_mode))
     return writeInPlace(path, pieces);
@@ -183,8 +202,9 @@ Status OutputFiles::commit() {
 }
 
 Status vyre::checkWritable(const std::string &path) {
-  if (path == "-")
-    return {};
+  if (std::optional<int> descriptor = findDescriptor(path))
+    return fcntl(*descriptor, F_GETFD) < 0 ? describeErrno("write", path)
+                                           : Status();
   VYRE_LET(old, findOldFile(path));
   // A regular file is replaced by renaming a new one in its folder.
   if ((!old || S_ISREG(old->st_mode)) &&

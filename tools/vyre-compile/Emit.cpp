@@ -3,8 +3,8 @@
 #include "backends/AheadOfTime.h"
 #include "backends/spirv/Spirv.h"
 #include "backends/spirv/Translate.h"
-#include "ir/core/OutputFiles.h"
 #include "ir/core/Try.h"
+#include "tools/Outputs.h"
 #include "tools/vyre-compile/Header.h"
 
 #include <vyre/Capabilities.h>
@@ -18,7 +18,13 @@ using Text = Result<std::string>;
 
 namespace {
 /// The options that only some forms read.
-enum Uses : uint8_t { Targets = 1, Stage = 2, Several = 4 };
+enum Uses : uint8_t {
+  Entries = 1,
+  Targets = 2,
+  Stage = 4,
+  Several = 8,
+  Locations = 16
+};
 
 struct Form {
   const char *name;
@@ -130,22 +136,22 @@ static Text emitMatches(const Program &program, const EmitOptions &options) {
 }
 
 static constexpr Form forms[] = {
-    {"artefact", Targets | Several, emitArtefact},
-    {"glsl", 0, emitSource<vulkan::Language::Glsl>},
-    {"hlsl", 0, emitSource<vulkan::Language::Hlsl>},
-    {"ir", Targets | Stage, emitStage},
-    {"matches", 0, emitMatches},
-    {"msl", 0, emitSource<vulkan::Language::Msl>},
-    {"needs", 0, emitNeeds},
-    {"plan", Targets, emitPlan},
-    {"ptx", 0, emitPtx},
-    {"spirv-text", 0, emitSpirvText},
+    {"artefact", Entries | Targets | Several, emitArtefact},
+    {"glsl", Entries, emitSource<vulkan::Language::Glsl>},
+    {"hlsl", Entries, emitSource<vulkan::Language::Hlsl>},
+    {"ir", Entries | Targets | Stage, emitStage},
+    {"matches", Entries, emitMatches},
+    {"msl", Entries, emitSource<vulkan::Language::Msl>},
+    {"needs", Entries, emitNeeds},
+    {"plan", Entries | Targets, emitPlan},
+    {"ptx", Entries, emitPtx},
+    {"spirv-text", Entries, emitSpirvText},
     {"stages", Targets, emitStageNames},
     {"text", 0,
      [](const Program &program, const EmitOptions &) -> Text {
        return program.print();
      }},
-    {"vyb", 0,
+    {"vyb", Locations,
      [](const Program &program, const EmitOptions &options) -> Text {
        return program.encode(!options.stripLocations);
      }},
@@ -165,6 +171,14 @@ static Status checkUse(const Form &form, const EmitOptions &options) {
       {!(form.uses & Targets) && !options.backends.empty(), "no --backend"},
       {!(form.uses & Targets) && !options.processors.empty(), "no --cpu"},
       {!(form.uses & Stage) && !options.stage.empty(), "no --stage"},
+      {!(form.uses & Locations) && options.stripLocations,
+       "no --strip-locations"},
+      {!(form.uses & Entries) && !options.entries.empty() &&
+           options.tailoring.rulesFile.empty(),
+       "no --entry, except for --rules"},
+      {!options.processors.empty() && !options.backends.empty() &&
+           !llvm::is_contained(options.backends, "cpu"),
+       "no --cpu without the backend cpu"},
       {isSingle && !options.header.empty(), "no --header"},
       {isSingle && options.entries.size() > 1, "one --entry"},
       {isSingle && options.backends.size() > 1, "one --backend"},
@@ -177,30 +191,17 @@ static Status checkUse(const Form &form, const EmitOptions &options) {
   return {};
 }
 
-static Status checkPaths(const EmitOptions &options) {
-  namespace fs = std::filesystem;
-  std::error_code missing;
-  // No output keeps the source's comments and names.
-  const std::pair<const std::string &, std::string> inputs[] = {
-      {options.input, "the program"},
-      {options.tailoring.variantsFile, "the choice of variants"},
-      {options.tailoring.rulesFile, "the rules"}};
-  for (const std::string &path : {options.output, options.header})
-    for (const auto &[input, what] : inputs)
-      if (fs::is_regular_file(path, missing) &&
-          fs::equivalent(input, path, missing))
-        return Error{ErrorCode::InvalidArgument,
-                     "the output would replace " + what + "; name another file",
-                     {path}};
-  auto resolve = [&](const std::string &path) {
-    return fs::weakly_canonical(fs::absolute(path, missing), missing);
-  };
-  if (!options.header.empty() &&
-      resolve(options.header) == resolve(options.output))
-    return Error{ErrorCode::InvalidArgument,
-                 "the header would replace the artefact; name another file",
-                 {options.header}};
-  return {};
+static Result<std::string> findDefaultForm(const EmitOptions &options) {
+  if (!options.stage.empty())
+    return "ir";
+  if (options.output.ends_with(".vya"))
+    return "artefact";
+  if (options.output.ends_with(".vyb"))
+    return "vyb";
+  return Error{ErrorCode::InvalidArgument,
+               "--emit is required, unless the output ends in .vyb or .vya",
+               {},
+               {{"choose from: " + llvm::join(getFormNames(), ", ")}}};
 }
 
 static Text emitHeader(const Program &program, const EmitOptions &options) {
@@ -214,13 +215,18 @@ static Text emitHeader(const Program &program, const EmitOptions &options) {
 }
 
 Status vyre::emit(EmitOptions options) {
-  if (options.form.empty() && !options.stage.empty())
-    options.form = "ir";
-  if (options.form.empty())
-    options.form = options.output.ends_with(".vya") ? "artefact" : "vyb";
+  // No output keeps the source's comments and names.
+  VYRE_TRY(
+      checkOutputs({options.output, options.header},
+                   {{options.input, "the program"},
+                    {options.tailoring.variantsFile, "the choice of variants"},
+                    {options.tailoring.rulesFile, "the rules"}}));
+  if (options.form.empty()) {
+    VYRE_LET(name, findDefaultForm(options));
+    options.form = name;
+  }
   const Form &form = *std::ranges::find(forms, options.form, &Form::name);
   VYRE_TRY(checkUse(form, options));
-  VYRE_TRY(checkPaths(options));
   if (options.entries.empty())
     options.entries = {""};
   if (options.backends.empty())

@@ -4,8 +4,8 @@
 #include "conform/runner/JUnit.h"
 #include "conform/runner/SupportMatrix.h"
 #include "dialects/Registry.h"
-#include "ir/core/OutputFiles.h"
 #include "ir/core/Try.h"
+#include "tools/Outputs.h"
 #include "tools/vyre-conform/Console.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -58,15 +58,16 @@ Status conform::listCommand(const SuiteOptions &options, bool listsCases) {
   else
     printOps(cases, options);
   std::vector<Subject> uncovered = findUncovered(suite);
-  printUncovered(uncovered);
+  printUncovered(outs(), uncovered);
   if (!uncovered.empty())
     return makeFinding("some ops have no case");
   return {};
 }
 
 /// Runs a suite, and prints its failures as they come and then a summary.
-static Result<Report> runAloud(const Suite &suite, RunOptions options) {
-  Console console;
+static Result<Report> runAloud(const Suite &suite, RunOptions options,
+                               llvm::raw_ostream &out) {
+  Console console(out);
   options.observer = std::ref(console);
   VYRE_LET(report, runSuite(suite, options));
   console.printSummary(report, options);
@@ -74,11 +75,13 @@ static Result<Report> runAloud(const Suite &suite, RunOptions options) {
 }
 
 Status conform::runCommand(const RunOptions &options, const RunFiles &files) {
-  for (const std::string &path : {files.certificate, files.junit})
-    if (!path.empty())
-      VYRE_TRY(checkWritable(path));
+  std::vector<std::string> paths{files.certificate, files.junit};
+  VYRE_TRY(checkOutputs(paths));
   VYRE_LET(suite, buildSuite(options.suite));
-  VYRE_LET(report, runAloud(suite, options));
+  // Standard output is for people, unless a file was sent there.
+  VYRE_LET(report, runAloud(suite, options,
+                            llvm::any_of(paths, isStandardOutput) ? llvm::errs()
+                                                                  : outs()));
   Certificate certificate = makeCertificate(report, options);
   certificate.command = files.command;
   OutputFiles outputs;
@@ -104,7 +107,7 @@ Status conform::verifyCommand(const std::string &path, RunOptions options) {
   options.device.threads = claimed.threads;
 
   VYRE_LET(suite, buildSuite(options.suite));
-  VYRE_LET(report, runAloud(suite, options));
+  VYRE_LET(report, runAloud(suite, options, outs()));
   std::vector<std::string> departures =
       listDepartures(claimed, makeCertificate(report, options));
   for (const std::string &line : departures)

@@ -6,7 +6,6 @@ using namespace vyre;
 using namespace vyre::conform;
 using llvm::errs;
 using llvm::formatv;
-using llvm::outs;
 
 static constexpr std::chrono::milliseconds progressInterval(100);
 
@@ -20,14 +19,14 @@ void Console::operator()(const CaseResult &result, size_t done, size_t total) {
   if (verdict.outcome == CaseOutcome::Failed) {
     ++failures;
     eraseProgress();
-    outs() << "FAILED " << of->name;
+    out << "FAILED " << of->name;
     if (std::exchange(lastMessage, verdict.message) == verdict.message)
-      outs() << ", likewise";
+      out << ", likewise";
     else
       for (llvm::StringRef line : llvm::split(verdict.message, '\n'))
-        outs() << "\n  " << line;
-    outs() << "\n";
-    outs().flush();
+        out << "\n  " << line;
+    out << "\n";
+    out.flush();
   }
   auto now = std::chrono::steady_clock::now();
   if (errs().is_displayed() && now - lastProgress >= progressInterval) {
@@ -39,12 +38,13 @@ void Console::operator()(const CaseResult &result, size_t done, size_t total) {
   }
 }
 
-void conform::printUncovered(llvm::ArrayRef<Subject> uncovered) {
+void conform::printUncovered(llvm::raw_ostream &out,
+                             llvm::ArrayRef<Subject> uncovered) {
   std::map<std::string, std::string> types;
   for (const Subject &subject : uncovered)
     types[subject.op] += " " + subject.type;
   for (const auto &[op, list] : types)
-    outs() << "NO CASE for " << llvm::StringRef(op + list).rtrim() << "\n";
+    out << "NO CASE for " << llvm::StringRef(op + list).rtrim() << "\n";
 }
 
 /// Such as "add (3), mul (1)"; a case counts for its first op.
@@ -62,10 +62,10 @@ static std::string listOps(const Report &report, CaseOutcome outcome) {
 
 void Console::printSummary(const Report &report, const RunOptions &options) {
   eraseProgress();
-  printUncovered(report.uncovered);
-  outs() << formatv("{0} on {1} ({2}), level {3}, seed {4}\n", options.backend,
-                    report.device, report.driver,
-                    static_cast<int>(options.suite.level), options.suite.seed);
+  printUncovered(out, report.uncovered);
+  out << formatv("{0} on {1} ({2}), level {3}, seed {4}\n", options.backend,
+                 report.device, report.driver,
+                 static_cast<int>(options.suite.level), options.suite.seed);
   for (Track track : {Track::Integer, Track::Float}) {
     std::map<CaseOutcome, size_t> counts;
     uint64_t values = 0;
@@ -75,18 +75,17 @@ void Console::printSummary(const Report &report, const RunOptions &options) {
         values += verdict.checked;
       }
     if (!counts.empty())
-      outs() << formatv("  {0} track: {1} passed, {2} failed, {3} unsupported; "
-                        "{4} values checked\n",
-                        getName(track), counts[CaseOutcome::Passed],
-                        counts[CaseOutcome::Failed],
-                        counts[CaseOutcome::Unsupported], values);
+      out << formatv("  {0} track: {1} passed, {2} failed, {3} unsupported; "
+                     "{4} values checked\n",
+                     getName(track), counts[CaseOutcome::Passed],
+                     counts[CaseOutcome::Failed],
+                     counts[CaseOutcome::Unsupported], values);
   }
   for (CaseOutcome outcome : {CaseOutcome::Unsupported, CaseOutcome::Failed})
     if (report.count(outcome) != 0)
-      outs() << formatv("  {0}: {1}\n", getName(outcome),
-                        listOps(report, outcome));
+      out << formatv("  {0}: {1}\n", getName(outcome),
+                     listOps(report, outcome));
   if (report.skipped != 0)
-    outs() << formatv("  stopped early: {0} cases were not run\n",
-                      report.skipped);
-  outs().flush();
+    out << formatv("  stopped early: {0} cases were not run\n", report.skipped);
+  out.flush();
 }

@@ -5,10 +5,11 @@
 
 namespace vyre::conform {
 
-/// Prints each failure to standard output, and keeps a line of progress on
+/// Prints each failure to `out`, and keeps a line of progress on
 /// standard error if that is a terminal.
 class Console {
 public:
+  explicit Console(llvm::raw_ostream &out) : out(out) {}
   ~Console() { eraseProgress(); }
 
   void operator()(const CaseResult &result, size_t done, size_t total);
@@ -17,13 +18,14 @@ public:
 private:
   void eraseProgress();
 
+  llvm::raw_ostream &out;
   size_t failures = 0;
   std::string lastMessage;
   bool showsProgress = false;
   std::chrono::steady_clock::time_point lastProgress;
 };
 
-void printUncovered(llvm::ArrayRef<Subject> uncovered);
+void printUncovered(llvm::raw_ostream &out, llvm::ArrayRef<Subject> uncovered);
 
 } // namespace vyre::conform
 

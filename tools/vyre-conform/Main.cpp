@@ -27,80 +27,79 @@ static CLI::App &addCommand(CLI::App &app, Action &chosen,
   });
 }
 
+template <typename Duration>
+static void addSeconds(CLI::App &command, const std::string &name,
+                       Duration &duration, const std::string &summary,
+                       uint64_t least) {
+  addInteger(
+      command, name,
+      [&duration](uint64_t count) { duration = std::chrono::seconds(count); },
+      summary, least, 1'000'000)
+      ->type_name("SECONDS")
+      ->default_str(std::to_string(duration / std::chrono::seconds(1)));
+}
+
+static void addSeed(CLI::App &command, uint64_t &seed) {
+  addCount(command, "--seed", seed, "The seed of all that is random")
+      ->default_str(std::to_string(seed));
+}
+
 static void addVectorsOption(CLI::App &command, SuiteOptions &options) {
-  command
-      .add_option("--vectors", options.vectors, "Add a folder of .tsv vectors")
-      ->type_name("DIR");
+  addPath(command, "--vectors", options.vectors, "Add a folder of .tsv vectors",
+          "DIR");
 }
 
 static void addSuiteOptions(CLI::App &command, SuiteOptions &options) {
-  command
-      .add_option_function<unsigned>(
-          "--level",
-          [&](unsigned level) {
-            options.level = static_cast<ConformanceLevel>(level);
-          },
-          "1 ops, 2 laws, 3 programs, 4 random programs; the highest by "
-          "default")
-      ->check(CLI::Range(1U, static_cast<unsigned>(getHighestLevel())));
-  command.add_option("--seed", options.seed, "Seed of the random values")
-      ->check(CLI::NonNegativeNumber.description(""))
-      ->capture_default_str();
+  addInteger(
+      command, "--level",
+      [&](uint64_t level) {
+        options.level = static_cast<ConformanceLevel>(level);
+      },
+      "1 ops, 2 laws, 3 programs, 4 random programs; the highest by default", 1,
+      static_cast<uint64_t>(getHighestLevel()));
+  addSeed(command, options.seed);
   command
       .add_option_function<std::string>(
           "--track",
           [&](const std::string &name) { options.track = parseTrack(name); },
           "Only this track")
-      ->check(CLI::IsMember({"integer", "float"}));
-  command.add_option("--op", options.ops, "Only these ops")->delimiter(',');
-  command.add_option("--type", options.types, "Only these types")
-      ->delimiter(',');
-  command.add_option("--case", options.names,
-                     "Only cases whose names start so");
+      ->check(CLI::IsMember({"integer", "float"}))
+      ->type_name("NAME");
+  asList(command.add_option("--op", options.ops, "Only these ops"));
+  asList(command.add_option("--type", options.types, "Only these types"));
+  command
+      .add_option("--case", options.names, "Only cases whose names start so")
+      ->type_name("PREFIX");
   command.add_flag("--large", options.large,
                    "Add the cases that need gigabytes");
   addVectorsOption(command, options);
 }
 
 static void addWorkerOptions(CLI::App &command, RunOptions &options) {
-  command
-      .add_option("--plugin", options.plugins,
-                  "Load the backends of a shared library")
-      ->allow_extra_args(false)
-      ->type_name("LIB");
-  command.add_option("--device", options.device.ordinal,
-                     "Which of the backend's devices to use");
-  command.add_option("-j,--jobs", options.jobs, "Worker processes")
-      ->check(CLI::Range(1, 256));
-  command
-      .add_option_function<unsigned>(
-          "--timeout",
-          [&](unsigned seconds) {
-            options.timeout = std::chrono::seconds(seconds);
-          },
-          "Seconds after which a batch has hung")
-      ->check(CLI::Range(1, 1'000'000))
-      ->default_str(std::to_string(options.timeout / std::chrono::seconds(1)));
+  addDeviceOptions(command, options.plugins, options.device);
+  addCount(command, "-j,--jobs", options.jobs, "Worker processes", 1, 256);
+  addSeconds(command, "--timeout", options.timeout,
+             "The time after which a program has hung", 1);
+}
+
+static void addTestedBackend(CLI::App &command, RunOptions &options) {
+  command.add_option("--backend", options.backend, "The backend to test")
+      ->type_name("NAME")
+      ->required();
+  addWorkerOptions(command, options);
+  addThreads(command, options.device);
 }
 
 static void addRunOptions(CLI::App &command, RunOptions &options,
                           RunFiles &files) {
-  command.add_option("--backend", options.backend, "The backend to test")
-      ->required();
+  addTestedBackend(command, options);
   addSuiteOptions(command, options.suite);
-  addWorkerOptions(command, options);
-  command.add_option("--threads", options.device.threads,
-                     "Host threads for each run; 0 for one per processor");
-  command.add_option("--certificate", files.certificate, "Write a certificate")
-      ->type_name("FILE");
-  command.add_option("--junit", files.junit, "Write JUnit XML")
-      ->type_name("FILE");
-  command
-      .add_option("--keep", options.keep,
-                  "Write each failing program, its inputs and its command")
-      ->type_name("DIR");
-  command.add_option("--max-failures", options.maxFailures,
-                     "Stop once this many cases have failed");
+  addPath(command, "--certificate", files.certificate, "Write a certificate");
+  addPath(command, "--junit", files.junit, "Write JUnit XML");
+  addPath(command, "--keep", options.keep,
+          "Write each failing program, its inputs and its command", "DIR");
+  addCount(command, "--max-failures", options.maxFailures,
+           "Stop once this many cases have failed; 0 for never");
 }
 
 static void addLockOptions(CLI::App &command, LockOptions &options) {
@@ -120,73 +119,63 @@ static void addCorpusOptions(CLI::App &command, CorpusOptions &options) {
 }
 
 static void addProveOptions(CLI::App &command, ProveRequest &request) {
-  CLI::Option *program = command.add_option(
-      "PROGRAM", request.program, "Report on this program's combiners instead");
-  command
-      .add_option("--require", request.required,
-                  "Fail unless every combiner is proved to have these laws")
-      ->delimiter(',')
-      ->allow_extra_args(false)
+  CLI::Option *program =
+      addPath(command, "PROGRAM", request.program,
+              "Report on this program's combiners instead", "");
+  asList(command.add_option(
+             "--require", request.required,
+             "Fail unless every combiner is proved to have these laws"))
       ->check(CLI::IsMember({"associative", "commutative"}))
       ->needs(program);
-  command
-      .add_option("--timeout", request.timeoutSeconds,
-                  "Seconds for one claim in one solver")
-      ->check(CLI::Range(1, 100'000));
+  addCount(command, "--timeout", request.timeoutSeconds,
+           "The time for one claim in one solver", 1, 100'000)
+      ->type_name("SECONDS");
   command.add_flag("--list", request.listsProofs, "Name every proof")
       ->excludes(program);
 }
 
-static void addVariantsOptions(CLI::App &command, VariantsRequest &request) {
-  command.add_option("PROGRAM", request.program)->required();
-  command.add_option("--entry", request.entry,
-                     "Run this function; by default each that has variants");
+static void addVariantsOptions(CLI::App &command, RunOptions &shared,
+                               VariantsRequest &request) {
+  addProgram(command, request.program);
+  command
+      .add_option("--entry", request.entry,
+                  "Run this function; by default each that has variants")
+      ->type_name("NAME");
   command
       .add_option("--arg", request.arguments,
                   "As for vyre-run; by default random ones of several sizes")
       ->type_name("[NAME=]VALUE");
-  command.add_option("--backend", request.backend,
-                     "Also run each variant on this backend");
-  command.add_option("--seed", request.seed, "Seed of the random values")
-      ->check(CLI::NonNegativeNumber.description(""));
+  command
+      .add_option("--backend", request.backend,
+                  "Also run each variant on this backend")
+      ->type_name("NAME");
+  addDeviceOptions(command, shared.plugins, request.device);
+  addPermissions(command, request.permissions);
+  addSeed(command, request.seed);
   command
       .add_option("--tolerance", request.tolerance,
                   "Let floats differ by this share of an output's largest")
-      ->check(CLI::Range(0.0, 1.0));
+      ->check(CLI::Range(0.0, 1.0).description(""))
+      ->type_name("X");
 }
 
 static void addFuzzOptions(CLI::App &command, RunOptions &workers,
                            FuzzOptions &options) {
-  auto addCount = [&](const std::string &name, auto &count,
-                      const std::string &summary) {
-    return command.add_option(name, count, summary)
-        ->check(CLI::NonNegativeNumber.description(""))
-        ->capture_default_str();
-  };
-  command.add_option("--backend", workers.backend, "The backend to test")
-      ->required();
-  addCount("--programs", options.programs, "How many programs to try")
-      ->check(CLI::Range(1, 1'000'000'000).description(""));
-  addCount("--seed", options.seed, "Seed of the programs and their inputs");
-  addCount("--first", options.first, "The number of the first program");
-  addCount("--max-failures", options.maxFailures,
-           "Stop once this many programs have failed; 0 for never");
-  addCount("--threads", workers.device.threads,
-           "Host threads for each run; 0 for one per processor");
-  addWorkerOptions(command, workers);
-  command
-      .add_option("--keep", options.keep, "Where to write each shrunk failure")
-      ->type_name("DIR")
+  addTestedBackend(command, workers);
+  addCount(command, "--programs", options.programs, "How many programs to try",
+           1, 1'000'000'000)
+      ->default_str(std::to_string(options.programs));
+  addSeed(command, options.seed);
+  addCount(command, "--first", options.first, "The number of the first program",
+           0, INT64_MAX);
+  addCount(command, "--max-failures", options.maxFailures,
+           "Stop once this many programs have failed; 0 for never")
+      ->default_str(std::to_string(options.maxFailures));
+  addPath(command, "--keep", options.keep, "Where to write each shrunk failure",
+          "DIR")
       ->capture_default_str();
-  command
-      .add_option_function<unsigned>(
-          "--shrink",
-          [&](unsigned seconds) {
-            options.shrinkTime = std::chrono::seconds(seconds);
-          },
-          "Seconds to spend shrinking each failure")
-      ->check(CLI::Range(0, 1'000'000))
-      ->default_str(std::to_string(options.shrinkTime.count()));
+  addSeconds(command, "--shrink", options.shrinkTime,
+             "The time to spend shrinking each failure", 0);
 }
 
 /// LLVM would end the process on a failure that nobody asked about.
@@ -251,10 +240,10 @@ int main(int argc, char **argv) {
       addCommand(app, action, "mutate",
                  "Put faults into real backends, and expect each to be caught",
                  [&] { return mutateCommand(mutation); });
-  mutate.add_option("--backend", mutation.backend,
-                    "Only this backend's faults");
-  mutate.add_option("--fault", mutation.faults, "Only these faults")
-      ->delimiter(',');
+  mutate
+      .add_option("--backend", mutation.backend, "Only this backend's faults")
+      ->type_name("NAME");
+  asList(mutate.add_option("--fault", mutation.faults, "Only these faults"));
 
   LockOptions lock;
   addLockOptions(addCommand(app, action, "lock",
@@ -278,7 +267,7 @@ int main(int argc, char **argv) {
   addVariantsOptions(addCommand(app, action, "variants",
                                 "Compare the variants of a program's functions",
                                 [&] { return variantsCommand(variants); }),
-                     variants);
+                     options, variants);
 
   return runTool(app, argc, argv, [&]() -> Status {
     // Workers are forked later, and so have these too.

@@ -9,7 +9,6 @@
 #include "ir/core/Try.h"
 #include "tools/vyre-run/Arguments.h"
 
-#include <vyre/Backend.h>
 #include <vyre/Variants.h>
 #include <vyre/dyn/Tree.h>
 
@@ -219,9 +218,10 @@ static Result<bool> reaches(const Comparison &comparison) {
 }
 
 Status conform::variantsCommand(const VariantsRequest &request) {
-  VYRE_LET(program, Program::load(request.program));
+  VYRE_LET(loaded, Program::load(request.program));
+  VYRE_LET(program, loaded.allow(request.permissions));
   VYRE_LET(reference, openBackend("reference"));
-  VYRE_LET(backend, openBackend(request.backend));
+  VYRE_LET(backend, openBackend(request.backend, request.device));
   bool isReference = request.backend == "reference";
   bool hasEntry = !request.entry.empty() || !request.arguments.empty();
   std::map<std::string, std::vector<std::string>> variants;

@@ -3,7 +3,7 @@
 #ifndef VYRE_TOOLS_VYRE_CONFORM_VARIANTSCOMMAND_H
 #define VYRE_TOOLS_VYRE_CONFORM_VARIANTSCOMMAND_H
 
-#include <vyre/Error.h>
+#include <vyre/Backend.h>
 
 namespace vyre::conform {
 
@@ -14,6 +14,8 @@ struct VariantsRequest {
   std::vector<std::string> arguments;
   /// Where the variants run after they have run on the reference.
   std::string backend = "reference";
+  DeviceOptions device;
+  std::vector<Permission> permissions;
   uint64_t seed = 0;
   /// As a share of the largest finite magnitude in an output.
   double tolerance = 0;

@@ -9,6 +9,7 @@
 
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -76,6 +77,8 @@ static vyre::Result<bool> optimise(const std::string &input,
 
 int main(int argc, char **argv) {
   llvm::InitLLVM process(argc, argv);
+  llvm::cl::SetVersionPrinter(
+      [](llvm::raw_ostream &out) { out << vyre::describeVersion() << '\n'; });
   mlir::DialectRegistry registry;
   vyre::addUpstreamDialects(registry);
   mlir::registerPass([] {

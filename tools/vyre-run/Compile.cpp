@@ -3,6 +3,7 @@
 #include "ir/Json.h"
 #include "ir/core/File.h"
 #include "ir/core/Try.h"
+#include "tools/Outputs.h"
 #include "tools/timing/Timing.h"
 
 #include <filesystem>
@@ -11,71 +12,70 @@
 using namespace vyre;
 using namespace vyre::run;
 
-static Status readProfiles(const Options &options, Placer &placer) {
-  for (const std::string &path : options.profiles) {
+Result<std::vector<ProfileFile>> run::readProfiles(const Options &options) {
+  std::vector<std::string> paths = options.profiles;
+  if (options.backend != "auto" && !(paths.empty() && options.measure.empty()))
+    return Error{ErrorCode::InvalidArgument,
+                 "--profile and --measure need --backend auto"};
+  if (std::error_code ignored;
+      !isStandardOutput(options.measure) &&
+      std::filesystem::is_regular_file(options.measure, ignored))
+    paths.push_back(options.measure);
+  std::vector<ProfileFile> profiles;
+  for (const std::string &path : paths) {
     VYRE_LET(json, readFile(path, maxJsonBytes));
-    Status added = placer.addProfile(json, path);
-    if (added)
-      continue;
-    if (added.error().code != ErrorCode::InvalidArgument)
-      return added;
-    // A stale profile can cost only time, so the run goes on without it.
-    std::string text = added.error().str();
-    std::cerr << text.replace(text.find("error: [E"), 5, "warning") << '\n';
+    profiles.push_back({getInputName(path), std::move(json)});
   }
-  return {};
+  return profiles;
 }
 
-static Status addToProfile(const std::string &path, Placer &placer,
-                           std::span<const Buffer> arguments) {
-  if (std::error_code ignored;
-      std::filesystem::is_regular_file(path, ignored)) {
-    VYRE_LET(json, readFile(path, maxJsonBytes));
-    if (Status added = placer.addProfile(json, path); !added) {
-      Error error = added.error();
-      error.notes.push_back({"delete it, or measure into another file"});
-      return error;
-    }
+static Status addProfile(const Options &options, const ProfileFile &profile,
+                         Placer &placer) {
+  Status added = placer.addProfile(profile.json, profile.name);
+  if (added)
+    return {};
+  Error error = added.error();
+  if (!options.measure.empty()) {
+    error.notes.push_back({"delete it, or measure into another file"});
+    return error;
   }
-  VYRE_TRY(placer.measure(arguments));
-  return writeFileAtomically(path, placer.getProfile());
+  if (error.code != ErrorCode::InvalidArgument)
+    return error;
+  // A stale profile can cost only time, so the run goes on without it.
+  std::string text = error.str();
+  std::cerr << text.replace(text.find("error: [E"), 5, "warning") << '\n';
+  return {};
 }
 
 static Result<Program> selectByProfile(const Options &options,
                                        const Program &program,
-                                       const std::string &path) {
-  VYRE_LET(json, readFile(path, maxJsonBytes));
-  VYRE_LET(choices, parseVariantChoices(json, path));
+                                       const ProfileFile &profile) {
+  VYRE_LET(choices, parseVariantChoices(profile.json, profile.name));
   VYRE_LET(selected, selectVariants(program, choices));
   VYRE_LET(placer,
            Placer::create(selected, options.compile, {}, options.device));
-  VYRE_TRY(placer->addProfile(json, path));
+  VYRE_TRY(placer->addProfile(profile.json, profile.name));
   return selected;
 }
 
 Result<Program> run::selectAsAsked(const Options &options,
+                                   std::span<const ProfileFile> profiles,
                                    const Program &program) {
-  if (!options.tailoring.variantsFile.empty() || options.backend != "auto" ||
+  if (!options.tailoring.variantsFile.empty() || profiles.empty() ||
       getVariantChoices(program).empty())
     return options.tailoring.select(program);
-  std::vector<std::string> paths = options.profiles;
-  paths.push_back(options.measure);
-  // A profile is read again to place the program, which reports its faults.
-  for (const std::string &path : paths)
-    if (std::error_code ignored;
-        std::filesystem::is_regular_file(path, ignored))
-      if (Result<Program> selected = selectByProfile(options, program, path))
-        return selected;
+  // Placing the program reports a profile's faults.
+  for (const ProfileFile &profile : profiles)
+    if (Result<Program> selected = selectByProfile(options, program, profile))
+      return selected;
   return program;
 }
 
 Result<Compiled> run::compileAsAsked(const Options &options,
+                                     std::span<const ProfileFile> profiles,
                                      const Program &program,
                                      std::span<const Buffer> arguments) {
   bool isAuto = options.backend == "auto";
-  if (!isAuto && !(options.profiles.empty() && options.measure.empty()))
-    return Error{ErrorCode::InvalidArgument,
-                 "--profile and --measure need --backend auto"};
   if (!isAuto && options.trace.empty())
     return compileFor(options.backend, program, options.compile,
                       options.device);
@@ -83,9 +83,12 @@ Result<Compiled> run::compileAsAsked(const Options &options,
   std::vector<std::string> backends(isAuto ? 0 : 1, options.backend);
   VYRE_LET(placer,
            Placer::create(program, options.compile, backends, options.device));
-  VYRE_TRY(readProfiles(options, *placer));
-  if (!options.measure.empty())
-    VYRE_TRY(addToProfile(options.measure, *placer, arguments));
+  for (const ProfileFile &profile : profiles)
+    VYRE_TRY(addProfile(options, profile, *placer));
+  if (!options.measure.empty()) {
+    VYRE_TRY(placer->measure(arguments));
+    VYRE_TRY(writeFileAtomically(options.measure, placer->getProfile()));
+  }
   Stopwatch stopwatch;
   VYRE_LET(placed,
            placer->place(

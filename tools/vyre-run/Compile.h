@@ -15,9 +15,20 @@ struct Compiled {
   const PlacedExecutable *placed = nullptr;
 };
 
+struct ProfileFile {
+  std::string name;
+  std::string json;
+};
+
+/// The files of --profile, or that of --measure if it exists. Each is read just
+/// once, since it may be a pipe.
+Result<std::vector<ProfileFile>> readProfiles(const Options &options);
+
 /// Compiles as the command line asks, which may be to measure the arguments
 /// first, and to write the profile.
-Result<Compiled> compileAsAsked(const Options &options, const Program &program,
+Result<Compiled> compileAsAsked(const Options &options,
+                                std::span<const ProfileFile> profiles,
+                                const Program &program,
                                 std::span<const Buffer> arguments);
 
 Result<Compiled> compileFor(const std::string &backend, const Program &program,
@@ -26,7 +37,9 @@ Result<Compiled> compileFor(const std::string &backend, const Program &program,
 
 /// The program with the variants of --variants or, without that, of the first
 /// profile that is not stale.
-Result<Program> selectAsAsked(const Options &options, const Program &program);
+Result<Program> selectAsAsked(const Options &options,
+                              std::span<const ProfileFile> profiles,
+                              const Program &program);
 
 } // namespace vyre::run
 

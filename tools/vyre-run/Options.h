@@ -9,8 +9,6 @@ namespace vyre::run {
 
 /// The command line; `docs/vyre-run.md` explains each option.
 struct Options {
-  /// Set if all that is asked for is this text.
-  std::optional<std::string> help;
   std::string program;
   CompileOptions compile;
   std::string backend = "cpu";
@@ -29,12 +27,9 @@ struct Options {
   unsigned repeat = 0;
   bool explain = false;
   bool requireLifted = false;
-  std::optional<std::string> report;
+  std::string report;
   std::optional<double> timeoutSeconds;
 };
-
-/// Fails with `InvalidArgument`.
-Result<Options> parseOptions(int argc, char **argv);
 
 } // namespace vyre::run
 

@@ -82,35 +82,34 @@ static Status print(const Destinations &destinations, const std::string &text) {
 /// Adds the report to the other files, and replaces them all.
 static Status commit(OutputFiles &files, const Options &options,
                      const Report &report, Deadline &deadline) {
-  if (options.report)
-    VYRE_TRY(files.add(*options.report, formatAsJson(report)));
+  if (!options.report.empty())
+    VYRE_TRY(files.add(options.report, formatAsJson(report)));
   deadline.lift();
   return files.commit();
 }
 
 Status run::runCommand(const Options &options) {
-  if (options.help)
-    return writeFileAtomically("-", *options.help);
   Deadline deadline(options.timeoutSeconds);
   for (const std::string &plugin : options.plugins)
     VYRE_TRY(loadPlugin(plugin));
   VYRE_LET(loaded, Program::load(options.program));
   VYRE_LET(allowed, loaded.allow(options.permissions));
-  VYRE_LET(program, selectAsAsked(options, allowed));
+  VYRE_LET(profiles, readProfiles(options));
+  VYRE_LET(program, selectAsAsked(options, profiles, allowed));
   VYRE_TRY(options.tailoring.enforce(program, {&options.compile.entry, 1}));
   VYRE_LET(signature, program.getSignature(options.compile.entry));
   VYRE_LET(destinations, findDestinations(options, signature));
   VYRE_LET(arguments,
            readArguments(signature, options.arguments, options.seed));
   Result<Lifting> lifting = Lifting();
-  if (options.explain || options.report || options.requireLifted)
+  if (options.explain || !options.report.empty() || options.requireLifted)
     lifting = explainLifting(program, options.compile.entry);
   VYRE_TRY(lifting);
   if (options.explain)
     VYRE_TRY(print(destinations, lifting->str()));
   if (options.requireLifted)
     VYRE_TRY(lifting->requireAll());
-  VYRE_LET(compiled, compileAsAsked(options, program, arguments));
+  VYRE_LET(compiled, compileAsAsked(options, profiles, program, arguments));
   if (options.explain)
     VYRE_TRY(print(destinations, compiled.executable->explain()));
 
@@ -118,7 +117,7 @@ Status run::runCommand(const Options &options) {
                 .device = compiled.device,
                 .compileMilliseconds = compiled.milliseconds,
                 .lifting = *lifting};
-  if (options.check || options.report) {
+  if (options.check || !options.report.empty()) {
     VYRE_LET(reason, program.findNondeterminism(options.compile.entry));
     report.isDeterministic = !reason;
     if (reason && options.check)
