@@ -14,11 +14,15 @@
 
 #include "llvm/ADT/StringExtras.h"
 
+#include <random>
+
 using namespace vyre;
 using namespace vyre::conform;
 
 /// Empty, single, odd, and beyond a block of each order of accumulation.
 static constexpr int64_t trialSizes[] = {0, 1, 2, 7, 33, 257, 1031, 4099};
+/// A function of scalars alone has no sizes to vary, and is quick.
+static constexpr int64_t scalarTrials = 256;
 /// The reference is slow, and the work may be the product of all the sizes.
 static constexpr double mostWork = 1 << 17;
 
@@ -31,10 +35,16 @@ struct Trial {
 };
 } // namespace
 
+/// It may be a count of trips, and so stays small.
+static int64_t drawInteger(DataType type, std::mt19937_64 &engine) {
+  return static_cast<int64_t>(engine() % 128) - (isSigned(type) ? 32 : 0);
+}
+
 /// Values of --arg in which the free sizes count up from `least`, so that
 /// mistaking one for another shows. Nothing if that is too much work.
 static std::vector<std::string> spellArguments(const Signature &signature,
-                                               int64_t least, bool isNeeded) {
+                                               int64_t least,
+                                               std::mt19937_64 &engine) {
   std::map<std::string, int64_t> named;
   int64_t next = least;
   double work = 1;
@@ -52,14 +62,15 @@ static std::vector<std::string> spellArguments(const Signature &signature,
                                      : axis.name.empty() ? takeSize()
                                                          : named[axis.name]));
     }
-    // An integer may be a count of trips, and so stays small.
     if (parameter.isBuffer || !isInteger(parameter.type))
       values.push_back("random:" + llvm::join(sizes, "x"));
+    else if (parameter.type == DataType::Index)
+      values.push_back(std::to_string(takeSize()));
     else
       values.push_back(std::to_string(
-          parameter.type == DataType::Index ? takeSize() : least % 100));
+          least < 2 ? least : drawInteger(parameter.type, engine)));
   }
-  return work <= mostWork || isNeeded ? values : std::vector<std::string>();
+  return work <= mostWork || least < 2 ? values : std::vector<std::string>();
 }
 
 /// Brings the elements of integer buffers from 0 up to `bound`, since those
@@ -74,17 +85,27 @@ static void narrowIntegers(std::span<const Buffer> arguments, uint64_t bound) {
 static Result<std::vector<Trial>> makeTrials(const VariantsRequest &request,
                                              const Signature &signature) {
   std::vector<Trial> trials;
-  auto add = [&](const std::vector<std::string> &values) -> Status {
-    VYRE_LET(arguments, run::readArguments(signature, values, request.seed));
+  auto add = [&](const std::vector<std::string> &values,
+                 uint64_t seed) -> Status {
+    VYRE_LET(arguments, run::readArguments(signature, values, seed));
     std::string description = "--entry " + signature.name;
     for (const std::string &value : values)
       description += " --arg " + value;
-    trials.push_back({description + " --seed " + std::to_string(request.seed),
+    trials.push_back({description + " --seed " + std::to_string(seed),
                       std::move(arguments)});
     return {};
   };
   if (!request.arguments.empty() || signature.parameters.empty()) {
-    VYRE_TRY(add(request.arguments));
+    VYRE_TRY(add(request.arguments, request.seed));
+    return trials;
+  }
+  std::mt19937_64 engine(request.seed);
+  if (llvm::all_of(signature.parameters,
+                   [](const auto &each) { return each.shape.empty(); })) {
+    for (int64_t number = 0; number < scalarTrials; ++number)
+      if (auto values = spellArguments(signature, number, engine);
+          !values.empty())
+        VYRE_TRY(add(values, request.seed + number));
     return trials;
   }
   bool hasIntegers = llvm::any_of(signature.parameters, [](const auto &each) {
@@ -92,13 +113,13 @@ static Result<std::vector<Trial>> makeTrials(const VariantsRequest &request,
   });
   std::vector<std::string> last;
   for (int64_t size : trialSizes) {
-    std::vector<std::string> values = spellArguments(signature, size, size < 2);
+    std::vector<std::string> values = spellArguments(signature, size, engine);
     if (values.empty() || values == std::exchange(last, values))
       continue;
-    VYRE_TRY(add(values));
+    VYRE_TRY(add(values, request.seed));
     if (!hasIntegers)
       continue;
-    VYRE_TRY(add(values));
+    VYRE_TRY(add(values, request.seed));
     narrowIntegers(trials.back().arguments, size);
     trials.back().description +=
         ", with integer elements modulo " + std::to_string(size + 1);

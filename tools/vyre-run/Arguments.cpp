@@ -86,14 +86,12 @@ static Result<Buffer> readValue(const Parameter &parameter, StringRef value,
                    "' is not a .npy file, zeros:SIZES or random:SIZES"};
 }
 
-/// Whether `value` is NAME=VALUE, and not a path that has an = in it. A plain
-/// word counts even if no parameter has it, so that a misspelling is named.
-static bool hasName(const Signature &signature, StringRef value) {
+/// Whether `value` is NAME=VALUE, and not a path that has an = in it.
+static bool isNamed(StringRef value) {
   StringRef name = value.split('=').first;
-  return name != value && !name.empty() &&
-         (run::findParameter(signature, name) || llvm::all_of(name, [](char c) {
-            return llvm::isAlnum(c) || c == '_';
-          }));
+  return name != value && !name.empty() && llvm::all_of(name, [](char c) {
+           return llvm::isAlnum(c) || c == '_';
+         });
 }
 
 /// The value for each parameter. Those without a name fill, in order, the
@@ -101,7 +99,6 @@ static bool hasName(const Signature &signature, StringRef value) {
 static Result<std::vector<StringRef>>
 assignValues(const Signature &signature, std::span<const std::string> values) {
   std::vector<std::optional<StringRef>> slots(signature.parameters.size());
-  auto isNamed = [&](StringRef value) { return hasName(signature, value); };
   for (StringRef value : llvm::make_filter_range(values, isNamed)) {
     auto [name, rest] = value.split('=');
     VYRE_LET(position, run::findParameter(signature, name));
