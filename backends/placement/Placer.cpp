@@ -155,7 +155,7 @@ Status ProgramPlacer::pinIfNondeterministic() {
              reason->location};
       return {};
     }
-    if (whole.error().code != refusal.code)
+    if (whole.error().code != refusal.code || devices.size() == 1)
       return whole.error();
     addRefusal(refusal, device, whole.error());
   }
@@ -268,7 +268,8 @@ ProgramPlacer::place(const PlaceOptions &wanted) {
                             });
     if (built)
       return load(std::move(plan));
-    if (built.error().code != ErrorCode::UnsupportedByBackend)
+    if (built.error().code != ErrorCode::UnsupportedByBackend ||
+        devices.size() == 1)
       return built.error();
     auto [first, end, device] = last;
     VYRE_TRY(ruleOut(first, end, device, candidates));

@@ -278,9 +278,9 @@ class Picky final : public Backend {
 } // namespace
 
 TEST_CASE("a stage goes only to a backend that supports it") {
-  expectValue(registerBackend("picky", [](const DeviceOptions &) {
-    return std::make_unique<Picky>();
-  }));
+  for (const char *name : {"picky", "as picky"})
+    expectValue(registerBackend(
+        name, [](const DeviceOptions &) { return std::make_unique<Picky>(); }));
   CompileOptions options{.entry = "seams"};
   auto placer =
       expectValue(Placer::create(getProgram(), options, {"picky", "cpu"}));
@@ -295,6 +295,7 @@ TEST_CASE("a stage goes only to a backend that supports it") {
   CHECK(run(*placed, makeArguments(30)) == runReference(makeArguments(30)));
 
   expectError(
-      expectValue(Placer::create(getProgram(), options, {"picky"}))->place({}),
+      expectValue(Placer::create(getProgram(), options, {"picky", "as picky"}))
+          ->place({}),
       ErrorCode::UnsupportedByBackend, "picky: it has no fma");
 }
