@@ -114,6 +114,18 @@ static bool isBlank(StringRef rest) {
   return rest.empty() || rest.starts_with("//");
 }
 
+/// Escapes what cannot be seen, such as a no-break space.
+static std::string quote(StringRef text) {
+  std::string quoted = "'";
+  llvm::raw_string_ostream stream(quoted);
+  for (char letter : text.take_front(40))
+    if (llvm::isPrint(letter))
+      stream << letter;
+    else
+      stream << "\\x" << llvm::toHex(StringRef(&letter, 1));
+  return quoted + "'";
+}
+
 static Status parseLine(StringRef line, const Location &place,
                         std::vector<ShapeRule> &rules,
                         std::set<StringRef> &names) {
@@ -133,7 +145,8 @@ static Status parseLine(StringRef line, const Location &place,
     return {};
   }
   if (keyword != "accept" && keyword != "reject")
-    return refuse("expected 'rule', 'accept' or 'reject'");
+    return refuse("expected 'rule', 'accept' or 'reject', but found " +
+                  quote(keyword));
   if (rules.empty())
     return refuse("an arm must follow a line 'rule NAME'");
 
@@ -145,7 +158,8 @@ static Status parseLine(StringRef line, const Location &place,
     line = rest.ltrim();
   }
   if (!isBlank(line) || (!arm.accepts && arm.message.empty()))
-    return refuse("expected a path with no spaces, and then a \"message\"");
+    return refuse("expected a path with no spaces, and then a \"message\"" +
+                  (isBlank(line) ? "" : ", but found " + quote(line)));
   rules.back().arms.push_back(std::move(arm));
   return {};
 }
@@ -161,7 +175,10 @@ Result<std::vector<ShapeRule>> vyre::parseRules(std::string_view text,
                  place};
   std::vector<ShapeRule> rules;
   std::set<StringRef> names;
-  for (StringRef line : llvm::split(source, '\n')) {
+  while (!source.empty()) {
+    StringRef line = source.substr(0, source.find_first_of("\r\n"));
+    source = source.drop_front(line.size());
+    source = source.substr(source.starts_with("\r\n") ? 2 : 1);
     ++place.line;
     place.column = line.size() - line.ltrim().size() + 1;
     if (!isBlank(line.trim()))

@@ -3,6 +3,7 @@
 #include "backends/AheadOfTime.h"
 #include "backends/spirv/Spirv.h"
 #include "backends/spirv/Translate.h"
+#include "ir/Module.h"
 #include "ir/core/Try.h"
 #include "tools/Outputs.h"
 #include "tools/vyre-compile/Header.h"
@@ -236,6 +237,11 @@ Status vyre::emit(EmitOptions options) {
     options.processors = {"native"};
 
   VYRE_LET(loaded, Program::load(options.input));
+  // An empty file is a valid program, but more likely an export that failed.
+  if (copyModule(loaded).module->getBody()->empty())
+    return Error{ErrorCode::InvalidProgram,
+                 "the program has no function",
+                 {getInputName(options.input)}};
   VYRE_LET(allowed, loaded.allow(options.permissions));
   VYRE_LET(program, options.tailoring.select(allowed));
   if (form.emit != emitMatches)
