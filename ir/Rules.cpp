@@ -114,8 +114,21 @@ static bool isBlank(StringRef rest) {
   return rest.empty() || rest.starts_with("//");
 }
 
+/// Escapes what cannot be seen, such as a no-break space.
+static std::string quote(StringRef text) {
+  std::string quoted = "'";
+  llvm::raw_string_ostream stream(quoted);
+  for (char letter : text.take_front(40))
+    if (llvm::isPrint(letter))
+      stream << letter;
+    else
+      stream << "\\x" << llvm::toHex(StringRef(&letter, 1));
+  return quoted + "'";
+}
+
 static Status parseLine(StringRef line, const Location &place,
-                        std::vector<ShapeRule> &rules) {
+                        std::vector<ShapeRule> &rules,
+                        std::set<StringRef> &names) {
   auto refuse = [&](const llvm::Twine &message) {
     return Error{ErrorCode::InvalidFile, message.str(), place};
   };
@@ -126,14 +139,14 @@ static Status parseLine(StringRef line, const Location &place,
           return llvm::isAlnum(c) || c == '_' || c == '-';
         }))
       return refuse("a rule has one name, of letters, digits, _ and -");
-    if (llvm::any_of(rules,
-                     [&](const ShapeRule &rule) { return rule.name == word; }))
+    if (!names.insert(word).second)
       return refuse("there is a rule '" + word + "' already");
     rules.push_back({word.str(), {}});
     return {};
   }
   if (keyword != "accept" && keyword != "reject")
-    return refuse("expected 'rule', 'accept' or 'reject'");
+    return refuse("expected 'rule', 'accept' or 'reject', but found " +
+                  quote(keyword));
   if (rules.empty())
     return refuse("an arm must follow a line 'rule NAME'");
 
@@ -145,7 +158,8 @@ static Status parseLine(StringRef line, const Location &place,
     line = rest.ltrim();
   }
   if (!isBlank(line) || (!arm.accepts && arm.message.empty()))
-    return refuse("expected a path with no spaces, and then a \"message\"");
+    return refuse("expected a path with no spaces, and then a \"message\"" +
+                  (isBlank(line) ? "" : ", but found " + quote(line)));
   rules.back().arms.push_back(std::move(arm));
   return {};
 }
@@ -153,13 +167,22 @@ static Status parseLine(StringRef line, const Location &place,
 Result<std::vector<ShapeRule>> vyre::parseRules(std::string_view text,
                                                 std::string_view name) {
   StringRef source = skipByteOrderMark(text);
-  std::vector<ShapeRule> rules;
   Location place{std::string(name)};
-  for (StringRef line : llvm::split(source, '\n')) {
+  if (source.contains('\0'))
+    return Error{ErrorCode::InvalidFile,
+                 "this is not a file of rules: it is binary, or is text in an "
+                 "encoding other than UTF-8",
+                 place};
+  std::vector<ShapeRule> rules;
+  std::set<StringRef> names;
+  while (!source.empty()) {
+    StringRef line = source.substr(0, source.find_first_of("\r\n"));
+    source = source.drop_front(line.size());
+    source = source.substr(source.starts_with("\r\n") ? 2 : 1);
     ++place.line;
     place.column = line.size() - line.ltrim().size() + 1;
     if (!isBlank(line.trim()))
-      VYRE_TRY(parseLine(line.trim(), place, rules));
+      VYRE_TRY(parseLine(line.trim(), place, rules, names));
   }
   // Either would pass every program.
   auto empty = llvm::find_if(

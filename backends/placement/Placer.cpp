@@ -53,6 +53,10 @@ openDevices(const std::vector<std::string> &named,
         sample.getDeviceMemory() ? devices.size() + 1 : hostMemory);
     devices.push_back({*std::move(backend), memory});
   }
+  if (named.empty() && options.ordinal != 0 && devices.size() == 1)
+    return Error{ErrorCode::NoDevice,
+                 "neither 'nvvm' nor 'spirv' has a device " +
+                     std::to_string(options.ordinal)};
   return devices;
 }
 
@@ -151,7 +155,7 @@ Status ProgramPlacer::pinIfNondeterministic() {
              reason->location};
       return {};
     }
-    if (whole.error().code != refusal.code)
+    if (whole.error().code != refusal.code || devices.size() == 1)
       return whole.error();
     addRefusal(refusal, device, whole.error());
   }
@@ -264,7 +268,8 @@ ProgramPlacer::place(const PlaceOptions &wanted) {
                             });
     if (built)
       return load(std::move(plan));
-    if (built.error().code != ErrorCode::UnsupportedByBackend)
+    if (built.error().code != ErrorCode::UnsupportedByBackend ||
+        devices.size() == 1)
       return built.error();
     auto [first, end, device] = last;
     VYRE_TRY(ruleOut(first, end, device, candidates));
