@@ -7,10 +7,12 @@ vyre.func @hardware(%a: f16[?, ?], %b: bf16[?, ?], %c: write f32[?, ?], %x: read
   // CHECK: mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32
   tensor_matmul %b, %b, %c : bf16
   dispatch (%g) in (%n) local (%l) in (32) {
-    // PTX's own neg and abs may change the bits of a NaN.
+    // PTX's own neg and abs may change the bits of a NaN, which the stores would show.
     %v = load %x[%l] : f32
     %magnitude = abs %v : f32
     %negative = neg %v : f32
+    store %magnitude, %c[%g, %l] : f32
+    store %negative, %c[%n, %l] : f32
     // CHECK: ex2.approx
     %e = approx_exp2 %magnitude : f32
     %positive = gt %e, %negative : f32
