@@ -22,6 +22,25 @@ static std::string format(const Buffer &buffer) {
   return formatArrayType(buffer.getType(), buffer.getShape());
 }
 
+namespace {
+/// What the `owner` of every buffer points to. A view shares `elements` alone:
+/// if it kept its source, slices of slices would form a chain without end.
+struct Holder {
+  std::shared_ptr<void> elements;
+  std::vector<int64_t> extents = {};
+  /// A scalar's bits, or the extents of a span.
+  std::array<int64_t, 2> cells = {};
+};
+} // namespace
+
+/// What keeps the elements of `buffer` alive, given its `owner`.
+static std::shared_ptr<void> shareElements(const Buffer &buffer,
+                                           const std::shared_ptr<void> &owner) {
+  const auto &holder = *static_cast<const Holder *>(owner.get());
+  const void *first = buffer.getBytes().data();
+  return first == holder.cells.data() ? owner : holder.elements;
+}
+
 Result<Buffer> Buffer::describe(DataType type, std::vector<int64_t> shape,
                                 std::vector<int64_t> strides,
                                 std::shared_ptr<void> owner) {
@@ -51,11 +70,10 @@ Result<Buffer> Buffer::describe(DataType type, std::vector<int64_t> shape,
   buffer.count = static_cast<int64_t>(denseSize / elementSize);
   buffer.byteSpan = span;
   shape.insert(shape.end(), strides.begin(), strides.end());
-  auto shared =
-      std::make_shared<std::pair<std::vector<int64_t>, std::shared_ptr<void>>>(
-          std::move(shape), std::move(owner));
-  buffer.extents = shared->first.data();
-  buffer.owner = std::move(shared);
+  auto holder =
+      std::make_shared<Holder>(Holder{std::move(owner), std::move(shape)});
+  buffer.extents = holder->extents.data();
+  buffer.owner = std::move(holder);
   return buffer;
 }
 
@@ -124,20 +142,21 @@ Buffer::Buffer(DataType type, const void *elements, size_t size, bool readOnly)
       count(static_cast<int64_t>(size)),
       data(static_cast<std::byte *>(const_cast<void *>(elements))),
       byteSpan(size * getByteSize(type)) {
-  auto shared = std::make_shared<std::array<int64_t, 2>>();
-  *shared = {count, 1};
-  extents = shared->data();
-  owner = std::move(shared);
+  auto holder = std::make_shared<Holder>();
+  holder->cells = {count, 1};
+  extents = holder->cells.data();
+  owner = std::move(holder);
 }
 
 Buffer Buffer::scalar(DataType type, uint64_t bits) {
-  auto cell = std::make_shared<uint64_t>(bits);
+  auto holder = std::make_shared<Holder>();
+  holder->cells[0] = static_cast<int64_t>(bits);
   Buffer buffer;
   buffer.type = type;
   buffer.count = 1;
-  buffer.data = reinterpret_cast<std::byte *>(cell.get());
+  buffer.data = reinterpret_cast<std::byte *>(holder->cells.data());
   buffer.byteSpan = getByteSize(type);
-  buffer.owner = std::move(cell);
+  buffer.owner = std::move(holder);
   return buffer;
 }
 
@@ -205,7 +224,8 @@ Status Buffer::readElements(DataType as, void *to) const {
 }
 
 Result<Buffer> Buffer::reshape(std::vector<int64_t> shape) const {
-  VYRE_LET(view, describe(type, std::move(shape), {}, owner));
+  VYRE_LET(view,
+           describe(type, std::move(shape), {}, shareElements(*this, owner)));
   if (!dense || view.count != count)
     return Error{ErrorCode::ShapeMismatch,
                  std::string("cannot reshape ") + (dense ? "" : "a strided ") +
@@ -225,7 +245,8 @@ Result<Buffer> Buffer::slice(unsigned axis, int64_t first, int64_t size) const {
                      " on, along axis " + std::to_string(axis)};
   std::vector<int64_t> shape = toList(getShape());
   shape[axis] = size;
-  VYRE_LET(view, describe(type, std::move(shape), toList(getStrides()), owner));
+  VYRE_LET(view, describe(type, std::move(shape), toList(getStrides()),
+                          shareElements(*this, owner)));
   size_t skipped =
       view.count == 0 ? 0 : first * getStrides()[axis] * getByteSize(type);
   view.readOnly = readOnly;

@@ -67,6 +67,25 @@ TEST_CASE("a slice shares elements, and must lie within its buffer") {
                 "i32[2, 3] has no");
 }
 
+TEST_CASE("a view keeps the elements, and not the views that it came from") {
+  auto elements = std::make_shared<std::vector<uint8_t>>(300'000, 7);
+  Buffer rest = expectValue(Buffer::wrap(DataType::U8, {std::ssize(*elements)},
+                                         elements->data(), {}, elements));
+  Buffer first = expectValue(rest.slice(0, 0, 1));
+  CHECK(elements.use_count() == 3);
+  // Releasing a chain of this length would overflow the stack.
+  for (int64_t size = rest.getElementCount() - 1; size > 0; --size)
+    rest = *rest.slice(0, 1, size);
+  CHECK(elements.use_count() == 3);
+  elements.reset();
+  CHECK(rest.getBits() == 7);
+
+  Buffer cell =
+      expectValue(expectValue(Buffer(5).reshape({1})).reshape({1, 1}));
+  Buffer other = 6;
+  CHECK(cell.getBits() == 5);
+}
+
 TEST_CASE("a copy between overlapping views reads before it writes") {
   std::vector<uint8_t> values{1, 2, 3, 4};
   Buffer rows = expectValue(Buffer(values).reshape({2, 2}));
