@@ -5,6 +5,7 @@
 
 #include "dialects/Builder.h"
 #include "dialects/Permissions.h"
+#include "dialects/analysis/Accesses.h"
 #include "ir/Module.h"
 #include "ir/core/Try.h"
 
@@ -44,6 +45,7 @@ public:
   Composer(const Signature &first, const Signature &second);
 
   Status link(const Link &link);
+  Status checkWrittenResults(FuncOp first) const;
   Status buildMain(ModuleOp module, FuncOp first, FuncOp second);
 
 private:
@@ -169,6 +171,14 @@ Status Composer::link(const Link &link) {
                       "one is " + given.formatType() + " and the other " +
                           to.declared.formatType(),
                       to.declared.location);
+  for (const Port &other : ports)
+    if (&other != &to && other.sourcePort == to.sourcePort &&
+        other.sourceResult == to.sourceResult &&
+        (to.declared.isWritten() || other.declared.isWritten()))
+      return refuseLink(ErrorCode::AliasedArguments, link,
+                        "it is linked to '" + other.declared.name +
+                            "' as well, and one of the two is written",
+                        to.declared.location);
   kept[link.from] |= link.keep;
   return to.sourcePort ? linkPorts(ports[*to.sourcePort], to, link) : Status();
 }
@@ -276,6 +286,36 @@ Status Composer::buildMain(ModuleOp module, FuncOp firstEntry,
   return {};
 }
 
+/// Whether a function returns one value in two positions.
+static bool returnsTwice(FuncOp function, size_t one, size_t other) {
+  Operation *exit = function.getBody().front().getTerminator();
+  Value x = exit->getOperand(one);
+  Value y = exit->getOperand(other);
+  auto call = x.getDefiningOp<CallOp>();
+  if (x == y || !call || call != y.getDefiningOp())
+    return x == y;
+  SymbolTableCollection symbols;
+  return returnsTwice(getCallee(call, symbols),
+                      cast<OpResult>(x).getResultNumber(),
+                      cast<OpResult>(y).getResultNumber());
+}
+
+/// The results of a run share no elements, but those of a call may.
+Status Composer::checkWrittenResults(FuncOp firstEntry) const {
+  for (const Port &port : ports)
+    for (size_t other = 0; other < first.results.size(); ++other)
+      if (port.sourceResult && port.declared.isWritten() &&
+          other != *port.sourceResult &&
+          returnsTwice(firstEntry, *port.sourceResult, other))
+        return refuseLink(
+            ErrorCode::AliasedArguments,
+            {std::to_string(*port.sourceResult), port.declared.name},
+            "that is written, and result " + std::to_string(other) +
+                " is the same buffer",
+            port.declared.location);
+  return {};
+}
+
 /// Moves the functions of `entry` into `module`, under names with a prefix.
 static FuncOp adopt(ModuleOp module, Entry &entry, StringRef prefix) {
   std::string bytecode;
@@ -310,6 +350,7 @@ Result<Program> vyre::compose(const Program &first, const Program &second,
   Composer composer(early.signature, late.signature);
   for (const Link &link : links)
     VYRE_TRY(composer.link(link));
+  VYRE_TRY(composer.checkWrittenResults(early.function));
   OwnedModule composed;
   composed.module = ModuleOp::create(UnknownLoc::get(composed.context.get()));
   setAllowed(*composed.module, Permission::Flush, flushes);

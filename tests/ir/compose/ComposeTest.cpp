@@ -144,3 +144,26 @@ TEST_CASE("a link that cannot hold is refused") {
       compose(scale("i32[?]", "write i32[?]"), scale("i32[?]"), {{"y", "x"}}),
       ErrorCode::InvalidArgument, "no other parameter gives the size");
 }
+
+TEST_CASE("one buffer goes to two parameters only if neither is written") {
+  Program readers = parse("vyre.func @f(%a: i32[?], %b: i32[?]) {}");
+  expectValue(compose(scale(), readers, {{"y", "a"}, {"y", "b"}}));
+  expectError(compose(scale(), scale(), {{"y", "x"}, {"y", "y"}}),
+              ErrorCode::AliasedArguments, "linked to 'x' as well");
+  expectError(compose(scale(), scale(), {{"x", "y"}, {"x", "x"}}),
+              ErrorCode::AliasedArguments, "linked to 'y' as well");
+
+  Program twins = parse(R"(
+    vyre.func @make(%n: index) -> (i32[?], i32[?], i32[?]) {
+      %t = alloc [%n] : i32
+      %u = alloc [%n] : i32
+      return %t, %t, %u : i32[?], i32[?], i32[?]
+    }
+    vyre.func @main(%n: index) -> (i32[?], i32[?], i32[?]) {
+      %a, %b, %c = call @make(%n) : (index) -> (i32[?], i32[?], i32[?])
+      return %c, %a, %b : i32[?], i32[?], i32[?]
+    })");
+  expectValue(compose(twins, scale(), {{"1", "x"}, {"0", "y"}}));
+  expectError(compose(twins, scale(), {{"1", "y"}}),
+              ErrorCode::AliasedArguments, "result 2 is the same buffer");
+}
