@@ -215,6 +215,10 @@ void Elements::relate(const dyn::Values &fields,
                       const std::function<void(Partner, Partner)> &rule,
                       Site site) const {
   dyn::Builder &builder = getBuilder();
+  // The later of the two would overwrite what the earlier gained.
+  for (dyn::Value field : fields)
+    if (llvm::count(fields, field) > 1)
+      builder.fail("the rule's 'into' names a field twice", site);
   dyn::Values pair = builder.beginForm(
       Opcode::Pairwise, {size(site).getValue()}, fields, {}, site);
   // After an error, the fields may have no types.

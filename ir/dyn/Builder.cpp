@@ -272,6 +272,24 @@ static bool narrowToWrite(Module &module, Function &function, size_t position,
   return !isRead;
 }
 
+/// A variant must keep the parameters of its function, as calls narrowed them.
+/// Narrowing one may narrow its callees, which may have variants too.
+static void narrowVariants(Module &module) {
+  for (bool changed = true; std::exchange(changed, false);)
+    for (Function &function : module.functions) {
+      const Function *base =
+          function.variant ? findFunction(module, function.variant->function)
+                           : nullptr;
+      if (!base)
+        continue;
+      for (auto [position, pair] : llvm::enumerate(llvm::zip(
+               base->signature.parameters, function.signature.parameters)))
+        if (auto &[model, own] = pair; model.access == BufferAccess::Write &&
+                                       own.access == BufferAccess::ReadWrite)
+          changed |= narrowToWrite(module, function, position);
+    }
+}
+
 Values Builder::call(std::string callee, Values arguments, Site site) {
   if (!state->enter(site, arguments))
     return {};
@@ -369,6 +387,7 @@ Result<Program> Builder::finish() const {
   if (!state->functions.empty())
     return Error{ErrorCode::InvalidProgram, "this was begun and never ended",
                  state->getOpen().node.location};
+  narrowVariants(state->module);
   return assemble(state->module);
 }
 

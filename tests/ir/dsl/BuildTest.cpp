@@ -221,6 +221,11 @@ TEST_CASE("a rule that C++ cannot see is an error at the line that breaks it") {
     set.pairwise(into(x),
                  [&](const Partner &a, const Partner &) { here(), a[y] += 1; });
   });
+  expectMisuse("names a field twice", [] {
+    Elements set("n");
+    auto x = set.field<float>("x");
+    here(), set.pairwise(into(x, x), [](const Partner &, const Partner &) {});
+  });
 }
 
 TEST_CASE("a frontend's location replaces that of the C++ code") {
@@ -336,6 +341,24 @@ TEST_CASE("an output may be passed to a function that never reads it") {
   run(buildCalls(false), {y});
   CHECK(y == std::vector<float>{0, 0, 0, 7});
   expectError(buildCalls(true), ErrorCode::InvalidProgram, "'y'");
+}
+
+TEST_CASE("a function that takes an output may have variants") {
+  Program program = expectValue(build("f", [] {
+    dyn::Builder &builder = getBuilder();
+    auto writing = [](float value) {
+      return [=](Array<float, 1> y) { y(0) = value; };
+    };
+    auto inner = define(builder, "inner", writing(1));
+    defineVariant(builder, inner, "early", writing(2));
+    auto put = define(builder, "put", writing(3));
+    put(output<float>("y", {1}));
+    defineVariant(builder, put, "late", [&](Array<float, 1> y) { inner(y); });
+    inner(alloc<float>(1));
+  }));
+  std::vector<float> y(1);
+  run(selectVariants(program, {{"put", "late"}, {"inner", "early"}}), {y});
+  CHECK(y[0] == 2);
 }
 
 TEST_CASE("bind gives the next kernel the first one's output") {
