@@ -43,6 +43,9 @@ Result<Buffer> Backend::upload(const Buffer &source) const {
 }
 
 Status vyre::registerBackend(std::string name, BackendFactory factory) {
+  if (!factory)
+    return Error{ErrorCode::InvalidArgument,
+                 "backend '" + name + "' has no factory"};
   Registry &registry = getBackends();
   std::scoped_lock lock(registry.mutex);
   if (registry.find(name))

@@ -263,3 +263,8 @@ TEST_CASE_FIXTURE(Cache, "a cache that cannot be written costs only time") {
   expectValue(writeFileAtomically(scratch.getPath("new"), "a file"));
   CHECK(run(*open("cpu")) == 6);
 }
+
+TEST_CASE("a backend cannot be registered without a factory") {
+  expectError(registerBackend("hollow", nullptr), ErrorCode::InvalidArgument,
+              "has no factory");
+}
