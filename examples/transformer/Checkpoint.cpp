@@ -53,6 +53,12 @@ static Config parseConfig(const json &file, const Path &path) {
             std::string(key) + " must be an integer from 1 to 2^24");
     return size.get<int64_t>();
   };
+  auto getPositive = [&](const json &object, const char *key, float otherwise) {
+    json number = isSet(object, key) ? object[key] : json(otherwise);
+    require(number.is_number() && number >= 1e-30 && number <= 1e30, path,
+            std::string(key) + " must be a number from 1e-30 to 1e30");
+    return number.get<float>();
+  };
   // To run a model without one of its features would give wrong logits.
   auto only = [&](const json &object, const char *key, const json &known) {
     require(!isSet(object, key) || std::find(known.begin(), known.end(),
@@ -62,6 +68,12 @@ static Config parseConfig(const json &file, const Path &path) {
   only(file, "model_type", {"llama", "qwen2", "qwen3"});
   only(file, "hidden_act", json::array({"silu"}));
   only(file, "use_sliding_window", json::array({false}));
+  only(file, "partial_rotary_factor", json::array({1}));
+  only(file, "tie_word_embeddings", {false, true});
+  if (isSet(file, "layer_types"))
+    for (const json &kind : file["layer_types"])
+      require(kind == "full_attention", path,
+              "layer_types must all be \"full_attention\"");
 
   Config config{};
   config.layers = getSize("num_hidden_layers");
@@ -71,14 +83,17 @@ static Config parseConfig(const json &file, const Path &path) {
   config.keyHeads = getSize("num_key_value_heads", config.heads);
   config.headSize = getSize("head_dim", config.hidden / config.heads);
   config.vocabulary = getSize("vocab_size");
-  config.tied = file.value("tie_word_embeddings", false);
-  config.epsilon = file.value("rms_norm_eps", 1e-6F);
-  config.ropeTheta = file.value("rope_theta", config.ropeTheta);
+  config.tied = file.value("tie_word_embeddings", json()) == true;
+  config.epsilon = getPositive(file, "rms_norm_eps", 1e-6F);
+  config.ropeTheta = getPositive(file, "rope_theta", config.ropeTheta);
   for (const char *key : {"rope_scaling", "rope_parameters"})
     if (isSet(file, key)) {
+      require(file[key].is_object() && !file[key].contains("full_attention"),
+              path, std::string(key) + " must be one object for all layers");
+      only(file[key], "partial_rotary_factor", json::array({1}));
       only(file[key], "rope_type", json::array({"default"}));
       only(file[key], "type", json::array({"default"}));
-      config.ropeTheta = file[key].value("rope_theta", config.ropeTheta);
+      config.ropeTheta = getPositive(file[key], "rope_theta", config.ropeTheta);
     }
   require(config.heads % config.keyHeads == 0 && config.headSize % 2 == 0, path,
           "num_key_value_heads must divide num_attention_heads, and head_dim "
@@ -133,6 +148,14 @@ public:
               std::ssize(buffer.getBytes()));
     require(file.good(), tensor.path, "cannot read " + name);
     return buffer;
+  }
+
+  /// Some checkpoints also hold a tied head, or the rotary frequencies.
+  void requireOnly(const std::set<std::string> &used) const override {
+    for (const auto &[name, tensor] : tensors)
+      require(used.contains(name) || name == "lm_head.weight" ||
+                  name.ends_with(".inv_freq"),
+              tensor.path, "the model has no use for " + name);
   }
 
 private:

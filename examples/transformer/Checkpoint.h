@@ -6,6 +6,8 @@
 
 #include <vyre/Buffer.h>
 
+#include <set>
+
 namespace example {
 
 struct Config {
@@ -31,6 +33,9 @@ public:
   /// A tensor, which must have this shape, in the type in which it is stored.
   virtual vyre::Buffer read(const std::string &name,
                             const std::vector<int64_t> &shape) const = 0;
+  /// Refuses a weight that is not among `used`, since the logits would be those
+  /// of another model.
+  virtual void requireOnly(const std::set<std::string> & /*used*/) const {}
 
   Config config = {};
   /// `f32`, `f16` or `bf16`: a type that holds every weight exactly.

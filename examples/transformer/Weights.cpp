@@ -35,10 +35,12 @@ std::vector<Buffer> example::loadWeights(const Checkpoint &checkpoint,
                                          const Backend &backend) {
   std::map<DataType, std::unique_ptr<Executable>> placers;
   std::vector<Buffer> stacks;
+  std::set<std::string> used;
   for (const Weight &weight : weights) {
     int64_t layers = weight.perLayer ? checkpoint.config.layers : 1;
     for (int64_t layer = 0; layer < layers; ++layer) {
       Buffer tensor = checkpoint.read(weight.getName(layer), weight.shape);
+      used.insert(weight.getName(layer));
       int64_t out = weight.shape[0];
       int64_t in = tensor.getElementCount() / out;
       if (layer == 0)
@@ -52,5 +54,6 @@ std::vector<Buffer> example::loadWeights(const Checkpoint &checkpoint,
           placer->run({must(tensor.reshape({out, in})), stacks.back(), layer}));
     }
   }
+  checkpoint.requireOnly(used);
   return stacks;
 }

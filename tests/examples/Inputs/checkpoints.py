@@ -140,7 +140,13 @@ for words, config in {
     "must divide": {"num_key_value_heads": 3},
     "model_type must be one of": {"model_type": "gpt2"},
     "rope_type must be one of": {"rope_scaling": {"rope_type": "yarn"}},
-    "type must be number": {"rms_norm_eps": []},
+    "rms_norm_eps must be a number": {"rms_norm_eps": -1},
+    "rope_theta must be a number": {"rope_parameters": {"rope_theta": True}},
+    "tie_word_embeddings must be one of": {"tie_word_embeddings": "no"},
+    "partial_rotary_factor must be one of": {"partial_rotary_factor": 0.5},
+    "one object for all layers": {"rope_parameters": {"full_attention": {}}},
+    "layer_types must all be": {"layer_types": ["full_attention", "sliding_attention"]},
+    "no use for model.layers.1.": {"num_hidden_layers": 1},
 }.items():
     save(weights, ["F32"], config=config)
     expect_refusal(words)
@@ -153,6 +159,14 @@ for words, entry in {
 }.items():
     save(weights, ["F32"], entry=entry)
     expect_refusal(words)
+
+bias = "model.layers.0.self_attn.q_proj.bias"
+save({name: tensor for name, tensor in weights.items() if name != bias}, ["F32"])
+expect_refusal("no use for model.layers.1.self_attn.q_proj.bias")
+spare = {"model.layers.0.self_attn.rotary_emb.inv_freq": np.ones(HEAD // 2)}
+usual = {"tie_word_embeddings": True, "layer_types": ["full_attention"] * 2, "rope_scaling": None}
+save(weights | spare, ["F32"], config=usual | {"partial_rotary_factor": 1.0})
+assert run().returncode == 0
 
 save(weights, ["F32"])
 file = FOLDER / "0.safetensors"
