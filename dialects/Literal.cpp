@@ -30,7 +30,9 @@ static std::optional<uint64_t> parseFloat(StringRef text, DataType type) {
     return getCanonicalNan(type);
   bool infinite = text == "inf" || text == "-inf";
   // APFloat also reads spellings that the spec does not have.
-  if (!infinite && text.find_first_not_of("0123456789+-.eE") != StringRef::npos)
+  if (!infinite &&
+      (text.find_first_not_of("0123456789+-.eE") != StringRef::npos ||
+       text.rtrim("+-eE") != text))
     return std::nullopt;
   APFloat value(getSemantics(type));
   Expected<APFloat::opStatus> status =

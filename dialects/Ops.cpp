@@ -84,6 +84,10 @@ bool vyre::isParallelForm(Operation *op) {
                          PairwiseOp>(op);
 }
 
+bool vyre::isParallel(Operation *op) {
+  return isParallelForm(op) || isa_and_nonnull<DispatchOp>(op);
+}
+
 bool vyre::isControlFlow(Operation *op) {
   return isa_and_nonnull<IfOp, ForOp, WhileOp>(op);
 }

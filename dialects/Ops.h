@@ -63,6 +63,8 @@ mlir::Value getRootBuffer(mlir::Value buffer);
 
 /// `map`, `reduce`, `scan`, `contract`, `scatter` or `pairwise`.
 bool isParallelForm(mlir::Operation *op);
+/// One of those, or a `dispatch`.
+bool isParallel(mlir::Operation *op);
 /// `if`, `for` or `while`.
 bool isControlFlow(mlir::Operation *op);
 /// The extents of a form's box. For `pairwise`, the count alone.

@@ -34,10 +34,6 @@ static bool hasSubgroupOp(Operation *op) {
   });
 }
 
-static bool isParallel(Operation *op) {
-  return isParallelForm(op) || isa<DispatchOp>(op);
-}
-
 static Value createCell(SchedBuilder &b, DataType type = DataType::Index) {
   return AllocOp::create(b, BufferType::get(b.getType(type), 0), ValueRange());
 }

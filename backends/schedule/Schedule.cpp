@@ -116,7 +116,7 @@ void vyre::addVariant(Operation *op, Value condition,
 SmallVector<Operation *> vyre::getOutermostForms(Operation *root) {
   SmallVector<Operation *> forms;
   root->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (isParallelForm(op) || isa<DispatchOp>(op))
+    if (isParallel(op))
       forms.push_back(op);
     else if (!isa<sched::LaunchOp>(op))
       return WalkResult::advance();

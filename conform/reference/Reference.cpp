@@ -31,7 +31,14 @@ public:
     VYRE_TRY(results);
     return {};
   }
-  Result<std::vector<Buffer>> collect() override { return results; }
+  Result<std::vector<Buffer>> collect() override {
+    VYRE_LET(copies, results);
+    for (Buffer &result : copies) {
+      VYRE_LET(copy, result.clone());
+      result = std::move(copy);
+    }
+    return copies;
+  }
   std::vector<Note> getRemarks() const override { return remarks; }
 
 private:

@@ -14,7 +14,7 @@ static Operation *getConcurrentScope(Operation *op, Value buffer) {
        parent = parent->getParentOp()) {
     if (!isShared && parent->isAncestor(buffer.getParentBlock()->getParentOp()))
       break;
-    if (isParallelForm(parent) || isa<DispatchOp>(parent))
+    if (isParallel(parent))
       scope = parent;
   }
   return scope;

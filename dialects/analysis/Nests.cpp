@@ -53,6 +53,16 @@ bool vyre::hasOp(Operation *root, function_ref<bool(Operation *)> predicate) {
       .wasInterrupted();
 }
 
+bool vyre::isOrCalls(Operation *op, function_ref<bool(Operation *)> predicate) {
+  auto call = dyn_cast<CallOp>(op);
+  if (!call)
+    return predicate(op);
+  SymbolTableCollection symbols;
+  return llvm::any_of(
+      getReachableFunctions(getCallee(call, symbols)),
+      [&](FuncOp reached) { return hasOp(reached, predicate); });
+}
+
 llvm::SmallSetVector<Value, 8> vyre::getInputs(Operation *op) {
   llvm::SmallSetVector<Value, 8> inputs;
   op->walk([&](Operation *nested) {
@@ -101,7 +111,7 @@ Value vyre::getExtent(Value counter) {
 Operation *vyre::getOutermostForm(Operation *op) {
   Operation *outermost = nullptr;
   while ((op = op->getParentOp()))
-    if (isParallelForm(op) || isa<DispatchOp>(op))
+    if (isParallel(op))
       outermost = op;
   return outermost;
 }

@@ -27,6 +27,11 @@ bool hasLoop(mlir::Operation *op);
 bool hasOp(mlir::Operation *root,
            llvm::function_ref<bool(mlir::Operation *)> predicate);
 
+/// Whether `op` satisfies `predicate`; for a call, whether an op of a function
+/// that it reaches does.
+bool isOrCalls(mlir::Operation *op,
+               llvm::function_ref<bool(mlir::Operation *)> predicate);
+
 /// The values from outside `op` that it or its regions use.
 llvm::SmallSetVector<mlir::Value, 8> getInputs(mlir::Operation *op);
 

@@ -292,10 +292,6 @@ static void explainParts(Operation *op, unsigned &budget) {
                            << llvm::join(places, ", ");
 }
 
-static bool isParallel(Operation *op) {
-  return isParallelForm(op) || isa<DispatchOp>(op);
-}
-
 void Merger::explain(unsigned &budget) {
   for (Operation &late : block) {
     if (!isParallel(&late) || budget == 0)

@@ -9,17 +9,11 @@ using namespace mlir;
 using namespace vyre;
 
 bool vyre::isPinned(Operation *op) {
-  auto isItself = [](Operation *each) {
+  return isOrCalls(op, [](Operation *each) {
     const OpInfo *info = lookupOp(each);
     return !info || isa<CheckOp, BarrierOp>(each) || info->hasWidth ||
            !getHostReason(each).empty();
-  };
-  SymbolTableCollection symbols;
-  if (auto call = dyn_cast<CallOp>(op))
-    return llvm::any_of(
-        getReachableFunctions(getCallee(call, symbols)),
-        [&](FuncOp reached) { return hasOp(reached, isItself); });
-  return isItself(op);
+  });
 }
 
 /// Whether the loop's one write to a load's buffer is a later store to the same

@@ -74,15 +74,9 @@ static bool isFloatSum(Opcode combiner, DataType type) {
 
 /// Whether an op, or a function that it reaches, bars every loop around it.
 static bool isBarred(Operation *op) {
-  auto isItself = [](Operation *each) {
+  return isOrCalls(op, [](Operation *each) {
     return !isa<CallOp, AllocOp>(each) && isPinned(each);
-  };
-  SymbolTableCollection symbols;
-  if (auto call = dyn_cast<CallOp>(op))
-    return llvm::any_of(
-        getReachableFunctions(getCallee(call, symbols)),
-        [&](FuncOp reached) { return hasOp(reached, isItself); });
-  return isItself(op);
+  });
 }
 
 bool Reassociator::isEligible(Operation *loop) const {

@@ -13,10 +13,6 @@
 using namespace mlir;
 using namespace vyre;
 
-static bool isParallel(Operation *op) {
-  return isParallelForm(op) || isa<DispatchOp>(op);
-}
-
 bool vyre::isCombiner(Region *region) {
   return isParallelForm(region->getParentOp()) &&
          region->getRegionNumber() == 1;

@@ -1,5 +1,7 @@
 #include <vyre/Error.h>
 
+#include <stdexcept>
+
 using namespace vyre;
 
 static constexpr std::pair<ErrorCode, std::string_view> names[] = {
@@ -70,4 +72,9 @@ std::string Error::str() const {
   for (const Note &note : notes)
     text += "\n  " + getPrefix(note.location) + "note: " + note.message;
   return text;
+}
+
+void Error::throwBadAccess(const Error *error) {
+  throw std::logic_error(error ? "vyre: a Result has no value: " + error->str()
+                               : "vyre: a Result has no error");
 }

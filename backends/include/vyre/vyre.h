@@ -7,7 +7,9 @@
 #include <vyre/Capabilities.h>
 #include <vyre/Compose.h>
 #include <vyre/Digest.h>
+#include <vyre/Lifting.h>
 #include <vyre/Npy.h>
+#include <vyre/Placement.h>
 #include <vyre/Rules.h>
 #include <vyre/Variants.h>
 #include <vyre/dsl/Function.h>

@@ -27,6 +27,7 @@ struct Link {
 /// is taken gets a suffix, starting with "_2".
 ///
 /// Fails with `TypeMismatch` or `ShapeMismatch` if the ends of a link differ,
+/// with `AliasedArguments` if `second` would write a buffer that has two names,
 /// and with `InvalidArgument` if a link names nothing, a parameter is linked to
 /// twice, no parameter gives the size of a temporary, or just one of the
 /// programs allows `flush`.

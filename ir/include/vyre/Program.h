@@ -26,6 +26,9 @@ public:
 
   /// The same functions, with `permissions` granted as well.
   Result<Program> allow(std::span<const Permission> permissions) const;
+  Result<Program> allow(std::initializer_list<Permission> permissions) const {
+    return allow(std::span(permissions));
+  }
 
   Result<Signature> getSignature(std::string_view entry = {}) const;
 

@@ -71,7 +71,7 @@ struct Note {
 };
 
 struct Error {
-  ErrorCode code;
+  ErrorCode code = ErrorCode::Internal;
   std::string message;
   Location location = {};
   std::vector<Note> notes = {};
@@ -80,9 +80,16 @@ struct Error {
 
   /// "file:1:2: error: [E0102 InvalidProgram] message", then a line per note.
   std::string str() const;
+
+private:
+  template <typename T>
+  friend class Result;
+  /// With the error that stands where a value was asked for, or else null.
+  [[noreturn]] static void throwBadAccess(const Error *error);
 };
 
-/// A value, or the error that prevented it. Test it before dereferencing.
+/// A value, or the error that prevented it. Asking for the one that it lacks
+/// throws `std::logic_error`, which has the error's text.
 template <typename T>
 class [[nodiscard]] Result {
 public:
@@ -92,12 +99,21 @@ public:
   Result(Error error) : state(std::in_place_index<1>, std::move(error)) {}
 
   explicit operator bool() const { return state.index() == 0; }
-  T &operator*() & { return std::get<0>(state); }
-  const T &operator*() const & { return std::get<0>(state); }
-  T &&operator*() && { return std::get<0>(std::move(state)); }
+  T &operator*() & { return const_cast<T &>(*std::as_const(*this)); }
+  const T &operator*() const & {
+    if (!*this)
+      Error::throwBadAccess(&error());
+    return *std::get_if<0>(&state);
+  }
+  /// By value, so that `for (auto &x : *f())` does not dangle.
+  T operator*() && { return std::move(**this); }
   T *operator->() { return &**this; }
   const T *operator->() const { return &**this; }
-  const Error &error() const { return std::get<1>(state); }
+  const Error &error() const {
+    if (*this)
+      Error::throwBadAccess(nullptr);
+    return *std::get_if<1>(&state);
+  }
 
 private:
   std::variant<T, Error> state;
@@ -111,7 +127,11 @@ public:
   Result(Error error) : failure(std::make_shared<Error>(std::move(error))) {}
 
   explicit operator bool() const { return !failure; }
-  const Error &error() const { return *failure; }
+  const Error &error() const {
+    if (!failure)
+      Error::throwBadAccess(nullptr);
+    return *failure;
+  }
 
 private:
   std::shared_ptr<const Error> failure;

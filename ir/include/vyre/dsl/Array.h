@@ -26,8 +26,9 @@ struct Box {
     static_assert(Rank == 1 + sizeof...(X),
                   "vyre: each axis needs one size or index");
   }
-  Box(dyn::Values values, Site site) : values(std::move(values)), site(site) {}
 
+  // Not part of the API.
+  Box(dyn::Values values, Site site) : values(std::move(values)), site(site) {}
   dyn::Values values;
   Site site;
 };
@@ -102,7 +103,11 @@ public:
 
   dyn::Value getValue() const { return value; }
 
-  Index size(unsigned axis = 0, Site site = Site::current()) const {
+  auto size(Site site = Site::current()) const {
+    static_assert(Rank == 1, "vyre: say which axis, as in size(0)");
+    return size(0, site);
+  }
+  Index size(unsigned axis, Site site = Site::current()) const {
     return Index(getBuilder().getSize(value, axis, site), site);
   }
   Box<Rank> shape(Site site = Site::current()) const {
@@ -186,12 +191,18 @@ private:
 //===----------------------------------------------------------------------===//
 
 /// One size of a parameter: a number, a name, or "?" for any.
-struct Size : Dimension {
+class Size {
+public:
   template <std::integral N>
-  Size(N number) : Dimension{number} {}
+  Size(N number) : dimension{number} {}
   Size(const std::string &name)
-      : Dimension{std::nullopt, name == "?" ? "" : name} {}
+      : dimension{std::nullopt, name == "?" ? "" : name} {}
   Size(const char *name) : Size(std::string(name)) {}
+
+  operator Dimension() const { return dimension; }
+
+private:
+  Dimension dimension;
 };
 
 /// Non-exhaustive.

@@ -218,6 +218,7 @@ public:
     assign(std::forward<X>(x));
   }
 
+  // Not part of the API.
   dyn::Value evaluate(Site) const { return value; }
   template <typename X>
   auto assign(X &&) const {
@@ -251,6 +252,7 @@ public:
   void operator=(const Var &) && = delete;
   void operator=(detail::Arg<T> x) & { assign(x); }
 
+  // Not part of the API.
   dyn::Value evaluate(Site site) const {
     return getBuilder().read(variable, site);
   }

@@ -89,12 +89,6 @@ auto fold(Opcode opcode, const dyn::Values &extents, Init &&init, Body &body,
       getBuilder().end(combine<Element>(term, combiner, site), site), site);
 }
 
-template <size_t Rank, typename... T>
-struct Destinations {
-  using Element = typename Group<Expr<T>...>::Type;
-  dyn::Values arrays;
-};
-
 } // namespace detail
 
 /// `reduce(n, init, [&](Index i) { return x(i); }, BinOp::Max)`, in the order
@@ -154,7 +148,14 @@ void scan(const detail::Extents<Body> &extents, Body body, Combine combine,
 
 /// The arrays that a form accumulates into. An element has a scalar of each.
 template <size_t Rank, typename... T>
-detail::Destinations<Rank, T...> into(const Array<T, Rank> &...arrays) {
+struct Destinations {
+  // Not part of the API.
+  using Element = typename detail::Group<Expr<T>...>::Type;
+  dyn::Values arrays;
+};
+
+template <size_t Rank, typename... T>
+Destinations<Rank, T...> into(const Array<T, Rank> &...arrays) {
   return {{detail::pass<T, /*Writes=*/true>(arrays)...}};
 }
 
@@ -162,9 +163,9 @@ detail::Destinations<Rank, T...> into(const Array<T, Rank> &...arrays) {
 /// each destination. The order is `Sequential` or `Blocked`.
 template <size_t Rank, typename... T, typename Body, typename Combine>
 void scatter(const detail::Extents<Body> &extents,
-             const detail::Destinations<Rank, T...> &destinations, Body body,
+             const Destinations<Rank, T...> &destinations, Body body,
              Combine combine, Order order = Order::Sequential) {
-  using Element = typename detail::Destinations<Rank, T...>::Element;
+  using Element = typename Destinations<Rank, T...>::Element;
   dyn::Values term =
       detail::open<typename detail::Indexed<Rank, Expr<T>...>::Type>(
           Opcode::Scatter, extents.values, destinations.arrays,
@@ -176,10 +177,9 @@ void scatter(const detail::Extents<Body> &extents,
 /// For each `lower < higher` below `count`, `body` returns a std::tuple of the
 /// element that the lower gains and the element that the higher gains.
 template <typename... T, typename Body, typename Combine>
-void pairwise(detail::Arg<Idx> count,
-              const detail::Destinations<1, T...> &destinations, Body body,
-              Combine combine) {
-  using Element = typename detail::Destinations<1, T...>::Element;
+void pairwise(detail::Arg<Idx> count, const Destinations<1, T...> &destinations,
+              Body body, Combine combine) {
+  using Element = typename Destinations<1, T...>::Element;
   static_assert(detail::rankOf<Body> == 2,
                 "vyre: the body of 'pairwise' takes two indices");
   dyn::Values terms = detail::open<std::tuple<Element, Element>>(

@@ -134,11 +134,17 @@ Kernel<W, V, V> identity() {
 
 /// Applies a function, which names the type of its one parameter.
 template <typename W = AnyWorkgroup, typename F>
-auto map(F function) {
+auto map(F function, Site site = Site::current()) {
   using In = detail::ParameterOf<F>;
-  return Kernel<W, In, detail::Given<F, In>>(
-      [function = std::move(function)](Index, In input) {
-        return function(std::move(input));
+  using Out = detail::Given<F, In>;
+  return Kernel<W, In, Out>(
+      [function = std::move(function), site](Index, In input) -> Out {
+        if constexpr (detail::Staged<Out>)
+          return Out(detail::evaluate<detail::TypeOf<Out>>(
+                         function(std::move(input)), site),
+                     site);
+        else
+          return function(std::move(input));
       });
 }
 

@@ -81,7 +81,7 @@ public:
   }
 
 private:
-  const Partner &partner;
+  Partner partner;
   dyn::Value field;
 };
 
@@ -113,7 +113,7 @@ public:
   /// Applies a rule once to each two records, the earlier first. It may update
   /// the `fields` of both. A record sums its updates in order of partner.
   template <typename... T>
-  void pairwise(const detail::Destinations<1, T...> &fields,
+  void pairwise(const Destinations<1, T...> &fields,
                 const std::function<void(Partner, Partner)> &rule,
                 Site site = Site::current()) const {
     static_assert(!detail::isAmong<bool, T...>,
