@@ -46,6 +46,9 @@ void vyre::fillOutTriangle(MapOp map, function_ref<bool(MapOp)> isBetter,
   if (!loop || !onlyReads(loop) || inner.getExtents().size() != 1 ||
       map.getExtents().size() == maxRank || !isa<YieldOp>(inner->getNextNode()))
     return;
+  // Outside the triangle, a deeper loop might take any number of trips.
+  if (hasLoop(loop->getRegion(0)))
+    return;
   HostRanges ranges(map);
   std::optional<HostRanges::Range> range = ranges.get(inner.getExtents()[0]);
   if (!range)
@@ -97,7 +100,8 @@ static void splitOffSums(MapOp map, ForOp search, const Target &target) {
   int64_t room = (target.isGpu ? 32 << 20 : target.threads * (512 << 10)) /
                  std::max<int64_t>(getTupleBytes(loop.getResultTypes()), 1);
   Value batch = b.bitAnd(b.div(b.index(room), b.max(candidates, 1)), -256);
-  Value suits = b.bitAnd(b.gt(batch, 0), b.gt(candidates, 2));
+  Value suits =
+      b.bitAnd(range->isValid, b.bitAnd(b.gt(batch, 0), b.gt(candidates, 2)));
   Value pitch = b.max(b.min(rows, batch), 0);
 
   MapOp sums, searches;

@@ -14,9 +14,21 @@ bool vyre::onlyReads(Operation *op) {
   });
 }
 
+/// The seeds, and the values of a block that cannot be computed without them.
+/// An `if` is moved and copied whole, so all its results need all its inputs.
+static llvm::DenseSet<Value> getFollowers(ValueRange seeds, Block &block) {
+  llvm::DenseSet<Value> followers(seeds.begin(), seeds.end());
+  for (Operation &op : block)
+    if (llvm::any_of(getInputs(&op),
+                     [&](Value x) { return followers.contains(x); }))
+      followers.insert_range(op.getResults());
+  return followers;
+}
+
 /// Null if `second` needs `first`, or they differ in their range.
 static ForOp join(ForOp first, ForOp second) {
-  llvm::DenseSet<Value> later = getVarying(first.getResults());
+  llvm::DenseSet<Value> later =
+      getFollowers(first.getResults(), *first->getBlock());
   auto isLater = [&](Operation *op) {
     return llvm::any_of(getInputs(op),
                         [&](Value x) { return later.contains(x); });
@@ -132,7 +144,8 @@ static std::optional<Product> matchSides(const LoopInMap &whole, unsigned row,
   Strides rows(whole.map.getBody().getArgument(row));
   Strides columns(whole.map.getBody().getArgument(column));
   Strides steps(loop.getCounter());
-  llvm::DenseSet<Value> carried = getVarying(loop.getCarried());
+  llvm::DenseSet<Value> carried =
+      getFollowers(loop.getCarried(), loop.getBody().front());
   for (Value bound : {loop.getLower(), loop.getUpper()})
     if (rows.varies(bound) || columns.varies(bound))
       return std::nullopt;

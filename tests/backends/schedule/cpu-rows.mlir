@@ -25,3 +25,25 @@ vyre.func @turned(%x: f32[%m, %n], %y: write f32[%n, %m]) {
     store %v, %y[%j, %i] : f32
   }
 }
+
+// The key of a later row may lie beyond its buffer, so it is not read to fetch that row.
+// RUN: %{lanes} --entry looked_up | FileCheck %s --check-prefix=KEYED
+// KEYED: sched.kernel
+// KEYED-NOT: sched.prefetch
+vyre.func @looked_up(%keys: u8[%m], %table: f32[256, %n], %y: write f32[%m, %n]) {
+  %zero = const 0.0 : f32
+  map (%i) in (%m) {
+    %key = load %keys[%i] : u8
+    %row = cast %key : u8 to index
+    %total = reduce halving (%j) in (%n) init(%zero : f32) {
+      %v = load %table[%row, %j] : f32
+      yield %v : f32
+    } combine (%a, %b) {
+      %s = add %a, %b : f32
+      yield %s : f32
+    }
+    map (%j) in (%n) {
+      store %total, %y[%i, %j] : f32
+    }
+  }
+}
