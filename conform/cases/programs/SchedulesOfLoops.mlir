@@ -47,6 +47,30 @@ vyre.func @main(%x: !T[%m, %n], %starts: !T[%m], %y: read_write !T[%m, %n],
   }
 }
 
+//! case padded-rows-from-constants
+//! covers map reduce
+//! types f16 f32 f64
+//! with OP=add|min|max
+//! sweep m=19 n=0|1|36|64|68|300
+//! sweep m=19 n=4|60|260 x=any
+//! sweep m=3 n=4|260 x=[0]
+// Unlike in `padded-rows`, no NaN that keeps its bits can reach the result. So the
+// combiner need not make its NaNs canonical, and stays one op with a neutral element.
+vyre.func @main(%x: !T[%m, %n], %totals: write !T[%m]) {
+  %start = const -0.0 : !T
+  map (%i) in (%m) {
+    %total = reduce halving (%j) in (%n) init(%start : !T) {
+      %v = load %x[%i, %j] : !T
+      %w = neg %v : !T
+      yield %w : !T
+    } combine (%a, %b) {
+      %s = $OP %a, %b : !T
+      yield %s : !T
+    }
+    store %total, %totals[%i] : !T
+  }
+}
+
 //! case all-pairs
 //! covers map for
 //! types u32 f32

@@ -1,0 +1,76 @@
+// The gains that no program of the board shows, by the structure that they come from.
+// DEFINE: %{lanes} = vyre-compile %s -o - --backend cpu --cpu x86-64-v4 --stage vectorize
+// DEFINE: %{ptx} = vyre-compile %s -o - --emit ptx
+
+// A CPU sums columns eight rows at a time, and fetches the next eight.
+// RUN: %{lanes} --entry columns | FileCheck %s --check-prefix=COLUMNS
+// COLUMNS: sched.local 2048
+// COLUMNS-COUNT-8: sched.prefetch
+vyre.func @columns(%x: f32[%m, %n], %y: write f32[%n]) {
+  %c0 = const 0 : index
+  %zero = const 0.0 : f32
+  map (%j) in (%n) {
+    %total = for %i = %c0 to %m carry(%sum = %zero : f32) {
+      %v = load %x[%i, %j] : f32
+      %next = add %sum, %v : f32
+      yield %next : f32
+    }
+    store %total, %y[%j] : f32
+  }
+}
+
+// A GPU's invocation loads four elements before it uses any. A sign and a maximum cost it
+// one instruction each.
+// RUN: %{ptx} --entry rectified | FileCheck %s --check-prefix=FOUR
+// FOUR-COUNT-4: ld.global.nc
+// FOUR-COUNT-4: abs.f32
+// FOUR-COUNT-4: max.NaN.f32
+// FOUR-COUNT-4: st.global
+vyre.func @rectified(%x: f32[%n], %least: f32, %y: write f32[%n]) {
+  map (%i) in (%n) {
+    %v = load %x[%i] : f32
+    %size = abs %v : f32
+    %w = max %size, %least : f32
+    store %w, %y[%i] : f32
+  }
+}
+
+// A range from memory is tested before its loop, which then has no check.
+// RUN: vyre-compile %s -o - --backend cpu --stage hoist-bounds --entry segments \
+// RUN:   | FileCheck %s --check-prefix=RANGE
+// RANGE: = if
+// RANGE-NEXT: = for
+// RANGE-NOT: if
+// RANGE: sched.load %x
+// RANGE: else
+// RANGE-NEXT: = for
+// RANGE: = if
+// RANGE-NEXT: sched.load %x
+vyre.func @segments(%starts: index[%m], %ends: index[%m], %x: f32[%n], %y: write f32[%m]) {
+  %zero = const 0.0 : f32
+  map (%i) in (%m) {
+    %start = load %starts[%i] : index
+    %end = load %ends[%i] : index
+    %total = for %j = %start to %end carry(%sum = %zero : f32) {
+      %v = load %x[%j] : f32
+      %next = add %sum, %v : f32
+      yield %next : f32
+    }
+    store %total, %y[%i] : f32
+  }
+}
+
+// A CPU keeps a block's sums for up to 512 keys in private memory, with one to spare.
+// RUN: vyre-compile %s -o - --backend cpu --stage schedule --entry by_key \
+// RUN:   | FileCheck %s --check-prefix=OWN
+// OWN: sched.local 513 : !vyre.buffer<f32, 1>
+vyre.func @by_key(%keys: index[%n], %x: f32[%n], %sums: read_write f32[%k]) {
+  scatter blocked (%i) in (%n) into(%sums : f32[?]) {
+    %key = load %keys[%i] : index
+    %v = load %x[%i] : f32
+    yield %key, %v : index, f32
+  } combine (%a, %b) {
+    %s = add %a, %b : f32
+    yield %s : f32
+  }
+}
