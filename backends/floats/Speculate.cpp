@@ -61,10 +61,10 @@ void Speculator::requireGrain(IrBuilder &b, Value value, int grain) {
   Value rank = b.apply(
       Opcode::Sub, b.apply(Opcode::Shl, b.bitcast(value, DataType::U32), 1), 1);
   float least = std::ldexp(1.0F, grain + getPrecision(value) - 1);
-  isInDoubt = b.apply(
-      Opcode::Or,
-      {isInDoubt,
-       b.apply(Opcode::Lt, rank, getRank(std::bit_cast<uint32_t>(least)))});
+  isInDoubt =
+      b.apply(Opcode::Or,
+              {isInDoubt, b.apply(Opcode::Lt, rank,
+                                  getRank(std::bit_cast<uint32_t>(least)))});
 }
 
 void Speculator::requireOperands(IrBuilder &b, Operation *op) {

@@ -168,7 +168,8 @@ void SubnormalAnalysis::record(Operation *op) {
   known[op->getResult(0)] = facts;
 }
 
-bool SubnormalAnalysis::isLostIfSubnormal(Value factor, Value other, Value term) const {
+bool SubnormalAnalysis::isLostIfSubnormal(Value factor, Value other,
+                                          Value term) const {
   int visits = 0;
   if (isNeverSubnormal(factor))
     return true;

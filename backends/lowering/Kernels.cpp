@@ -14,7 +14,7 @@ namespace {
 class KernelLowering {
 public:
   KernelLowering(sched::KernelOp kernel, const Target &target)
- : b(kernel.getLoc(), kernel.getContext()), target(target) {}
+      : b(kernel.getLoc(), kernel.getContext()), target(target) {}
 
   /// Fills an empty region from one that ends in an empty `yield`.
   void lowerBody(Region &from, Region &to);

@@ -272,7 +272,8 @@ template <bool IsMin, bool IgnoresNan>
 static Value chooseExtreme(const Emitter &e) {
   if (!IgnoresNan && e.target.extremes == Extremes::Choices)
     return chooseBothWays<IsMin>(e);
-  if (!IgnoresNan && e.target.extremes == Extremes::Native && e.type == DataType::F32)
+  if (!IgnoresNan && e.target.extremes == Extremes::Native &&
+      e.type == DataType::F32)
     return IsMin ? binary<arith::MinimumFOp>(e) : binary<arith::MaximumFOp>(e);
   Value p = e.toBits(e.x);
   Value q = e.toBits(e.y);

@@ -22,7 +22,7 @@ class NvvmKind : public BackendKind {
                   .maxPrivateBytes = 64 << 10,
                   .floats = FloatTraits::ieee(),
                   .extremes = Extremes::Native,
-.hidesBitcasts = true};
+                  .hidesBitcasts = true};
     target.device = {.name = "sm_80",
                      .driver = {},
                      .subgroupSize = 32,

@@ -72,8 +72,8 @@ std::optional<uint64_t> vyre::getNeutralBits(Opcode opcode, DataType type) {
   return std::nullopt;
 }
 
-std::optional<SmallVector<uint64_t>> vyre::getNeutralBits(ArrayRef<Opcode> opcodes,
-                                                          TypeRange types) {
+std::optional<SmallVector<uint64_t>>
+vyre::getNeutralBits(ArrayRef<Opcode> opcodes, TypeRange types) {
   SmallVector<uint64_t> tuple;
   for (auto [opcode, type] : llvm::zip_equal(opcodes, types)) {
     std::optional<uint64_t> bits = getNeutralBits(opcode, getDataType(type));

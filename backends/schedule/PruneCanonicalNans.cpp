@@ -1,7 +1,7 @@
-// A `canonicalize` is placed wherever a NaN's bits might be seen, but often they
-// only go to make another NaN: `exp` reads the bits of its rounded argument, and
-// multiplies what it makes of them by a polynomial in that argument. A schedule
-// may also pass a stored value straight on to arithmetic.
+// A `canonicalize` is placed wherever a NaN's bits might be seen, but often
+// they only go to make another NaN: `exp` reads the bits of its rounded
+// argument, and multiplies what it makes of them by a polynomial in that
+// argument. A schedule may also pass a stored value straight on to arithmetic.
 //
 // So suppose that the operand is a NaN, and follow what its bits could change.
 
