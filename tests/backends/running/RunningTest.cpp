@@ -235,7 +235,7 @@ TEST_CASE_FIXTURE(Cache,
   auto cpu = open("cpu");
   CHECK(run(*cpu) == 6);
   CHECK(run(*cpu, edit("const 0.0", "const 1.0")) == 7);
-  CHECK(run(*cpu, expectValue(getProgram().allow({{Permission::Flush}}))) == 6);
+  CHECK(run(*cpu, expectValue(getProgram().allow({Permission::Flush}))) == 6);
   expectValue(cpu->compile(getProgram(), {"scale", folder}));
   CHECK(list().size() == 4);
 }

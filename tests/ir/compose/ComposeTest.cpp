@@ -113,7 +113,7 @@ TEST_CASE("a permission stays with the program that has it") {
     %rest = sub %square, %one : f32
     return %rest : f32
   })");
-  Program contracted = expectValue(exact.allow({{Permission::Contract}}));
+  Program contracted = expectValue(exact.allow({Permission::Contract}));
   std::vector<Buffer> results =
       run(expectValue(compose(exact, contracted, {{"x", "x"}})),
           {Buffer::scalar(DataType::F32, 0x3f800800)});
@@ -121,7 +121,7 @@ TEST_CASE("a permission stays with the program that has it") {
   CHECK(results[1].getBits() == 0x3a000400);
 
   expectError(
-      compose(exact, expectValue(exact.allow({{Permission::Flush}})), {}),
+      compose(exact, expectValue(exact.allow({Permission::Flush})), {}),
       ErrorCode::InvalidArgument, "only one of the programs");
 }
 

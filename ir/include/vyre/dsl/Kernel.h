@@ -138,7 +138,7 @@ auto map(F function, Site site = Site::current()) {
   using In = detail::ParameterOf<F>;
   using Out = detail::Given<F, In>;
   return Kernel<W, In, Out>(
-      [function = std::move(function), site](Index, In input) -> Out {
+      [=, function = std::move(function)](Index, In input) -> Out {
         if constexpr (detail::Staged<Out>)
           return Out(detail::evaluate<detail::TypeOf<Out>>(
                          function(std::move(input)), site),
