@@ -207,6 +207,29 @@ void LevelBuilder::launchOnGpu(const Target &target) {
   });
 }
 
+/// Where each element is itself a row's worth of work, a `map` computes them, a
+/// batch at a time. `consume` receives each batch, and its first position.
+static void mapInBatches(SchedBuilder &b, ReduceOp reduce, Value total,
+                         const Target &target,
+                         function_ref<void(const Source &, Value)> consume) {
+  constexpr int64_t batch = blockSize << 14;
+  Values elements =
+      b.createScratch(reduce.getResultTypes(), b.min(total, batch));
+  b.createFor(b.index(0), total, b.index(batch), [&](Value first) {
+    Value count = b.min(b.sub(total, first), batch);
+    scheduleMap(
+        b.createMap(count,
+                    [&](ValueRange row) {
+                      Values indices = b.delinearize(b.add(first, row[0]),
+                                                     reduce.getExtents());
+                      b.storeTuple(b.inlineRegion(reduce.getBody(), indices),
+                                   elements, row[0]);
+                    }),
+        target);
+    consume({Elements::in(b, elements, b.index(0)), count, b.index(1)}, first);
+  });
+}
+
 void vyre::scheduleReduce(ReduceOp reduce, const Target &target) {
   SchedBuilder b(reduce);
   Region &body = reduce.getBody();
@@ -223,10 +246,17 @@ void vyre::scheduleReduce(ReduceOp reduce, const Target &target) {
     target.isGpu ? level.launchOnGpu(target) : level.launchOnCpu(target);
   };
 
-  Source source{Elements::of(b, body, extents), total,
-                HostRanges(reduce).estimateWork(body)};
-  source.isSmall &= !isRare(reduce);
-  launch(source, b.index(0));
+  if (!isRare(reduce) && hasWorkForTeam(body)) {
+    mapInBatches(b, reduce, total, target,
+                 [&](const Source &batch, Value first) {
+                   launch(batch, b.div(first, blockSize));
+                 });
+  } else {
+    Source source{Elements::of(b, body, extents), total,
+                  HostRanges(reduce).estimateWork(body)};
+    source.isSmall &= !isRare(reduce);
+    launch(source, b.index(0));
+  }
 
   Values last = b.createWhile(
       {b.index(0), blocks}, [&](ValueRange level) { return b.gt(level[1], 1); },

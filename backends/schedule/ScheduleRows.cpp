@@ -21,6 +21,11 @@ static bool canShareOut(Operation *op) {
   return !reduce || isPlain(reduce.getCombiner());
 }
 
+bool vyre::hasWorkForTeam(Region &body) {
+  return llvm::any_of(body.front(),
+                      [](Operation &op) { return hasOp(&op, canShareOut); });
+}
+
 /// The cost of a form's accesses with lanes along it, for each row.
 static uint64_t getCostInLanes(Operation *form, MapOp rows) {
   unsigned axis = isa<MapOp>(form) ? chooseLaneAxis(cast<MapOp>(form)).axis
@@ -41,12 +46,19 @@ static uint64_t getCostInLanes(Operation *form, MapOp rows) {
 namespace {
 /// The ops of a row that are not simply run by every member.
 struct RowPlan {
-  RowPlan(MapOp map, const Target &target) : map(map), target(target) {
+  /// If it `isDeep`, an inner form may run as a loop round better ones.
+  RowPlan(MapOp map, const Target &target, bool isDeep = false)
+      : map(map), target(&target), isDeep(isDeep) {
     cost = visit(map.getBody());
   }
 
+  bool isUsable() const {
+    return !forms.empty() && isPossible && Team::fits(*target, sharedBytes);
+  }
+
   MapOp map;
-  const Target &target;
+  const Target *target;
+  bool isDeep;
   SmallVector<Operation *> forms, writers;
   SmallVector<AllocOp> allocs;
   uint64_t cost = 0;
@@ -68,19 +80,18 @@ uint64_t RowPlan::visit(Region &region) {
 }
 
 uint64_t RowPlan::visit(Operation *op) {
-  if (canShareOut(op)) {
-    uint64_t own = getCostInLanes(op, map);
-    // A CPU loses nothing by running this form as a loop round better ones.
-    if (!target.isGpu && isa<MapOp>(op) &&
-        llvm::any_of(op->getRegion(0).front(), [](Operation &inner) {
-          return hasOp(&inner, canShareOut);
-        })) {
-      RowPlan deeper = *this;
-      if (uint64_t other = deeper.visit(op->getRegion(0)); other <= own) {
-        forms = std::move(deeper.forms);
-        return other;
-      }
+  uint64_t own = canShareOut(op) ? getCostInLanes(op, map) : UINT64_MAX;
+  // A CPU loses nothing by running a map so, however short the others are.
+  bool mayLoop = isDeep ? isa<MapOp, ReduceOp>(op)
+                        : !target->isGpu && isa<MapOp>(op) && canShareOut(op);
+  if (mayLoop && hasWorkForTeam(op->getRegion(0))) {
+    RowPlan deeper = *this;
+    if (uint64_t other = deeper.visit(op->getRegion(0)); other <= own) {
+      *this = std::move(deeper);
+      return other;
     }
+  }
+  if (canShareOut(op)) {
     forms.push_back(op);
     if (!isa<MapOp>(op))
       sharedBytes += (isa<ScanOp>(op) ? Team::getScanBytes
@@ -101,7 +112,7 @@ uint64_t RowPlan::visit(Operation *op) {
     Operation *owner = access.buffer.getDefiningOp();
     writes |= access.writes() && !(owner && op->isAncestor(owner));
   }
-  if (!target.isGpu)
+  if (!target->isGpu)
     return total;
   if (auto alloc = dyn_cast<AllocOp>(op)) {
     allocs.push_back(alloc);
@@ -161,10 +172,11 @@ static Values runInLanes(SchedBuilder &b, MapOp map, RowWriter &writer) {
 }
 
 /// Rewrites the row where it stands, and then moves it into the launch.
-static void scheduleAnyRows(MapOp map, const Target &target) {
+static void scheduleAnyRows(MapOp map, const Target &target,
+                            bool isDeep = false) {
   SchedBuilder b(map);
   Value grain = getGrain(b, HostRanges(map).estimateWork(map.getBody()));
-  RowPlan plan(map, target);
+  RowPlan plan(map, target, isDeep);
   llvm::SmallPtrSet<Operation *, 8> ordered;
   for (Operation *op : llvm::concat<Operation *>(plan.forms, plan.writers))
     if (needsOrdering(op, map))
@@ -227,10 +239,42 @@ static void scheduleAnyRows(MapOp map, const Target &target) {
   map.erase();
 }
 
+/// Adds a variant for forms within forms, where the innermost are long enough
+/// to keep a team busy.
+static void addDeepVariant(const RowPlan &shallow) {
+  MapOp map = shallow.map;
+  const Target &target = *shallow.target;
+  RowPlan deep(map, target, /*isDeep=*/true);
+  if (!deep.isUsable() || deep.forms == shallow.forms ||
+      deep.cost > chooseLaneAxis(map).cost)
+    return;
+  SchedBuilder b(map);
+  HostRanges ranges(map);
+  Value suits = b.boolean(true);
+  for (Operation *form : deep.forms) {
+    if (llvm::is_contained(shallow.forms, form))
+      continue;
+    Values box;
+    for (Value extent : getExtents(form)) {
+      std::optional<HostRanges::Range> range = ranges.get(extent);
+      if (!range)
+        return;
+      box.push_back(range->high);
+    }
+    int64_t least = target.isGpu ? Team::workgroupSize : Team::laneCount;
+    suits = b.bitAnd(suits, b.gt(b.getVolume(box), least - 1));
+  }
+  addVariant(map, suits, [&] {
+    b.setInsertionPoint(map);
+    scheduleAnyRows(cast<MapOp>(b.clone(*map)), target, /*isDeep=*/true);
+  });
+}
+
 bool vyre::scheduleRows(MapOp map, const Target &target) {
   RowPlan plan(map, target);
-  if (plan.forms.empty() || !plan.isPossible ||
-      !Team::fits(target, plan.sharedBytes))
+  if (!isRare(map))
+    addDeepVariant(plan);
+  if (!plan.isUsable())
     return false;
   if (plan.cost > chooseLaneAxis(map).cost) {
     if (!target.isGpu || isRare(map))

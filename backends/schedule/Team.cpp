@@ -21,7 +21,13 @@ Elements Elements::of(SchedBuilder &b, Region &body, ValueRange extents) {
     usesPrivateMemory |=
         (alloc && !isOutermost(alloc)) || isa<sched::LocalOp>(op);
   });
-  return {get, vyre::isSmall(body, 32) && !usesPrivateMemory};
+  Elements elements{get, vyre::isSmall(body, 32) && !usesPrivateMemory};
+  if (extents.size() > 1 &&
+      getConstantIndex(extents.back()).value_or(INT64_MAX) > 4) {
+    elements.box = extents;
+    elements.body = &body;
+  }
+  return elements;
 }
 
 Elements Elements::in(SchedBuilder &b, ValueRange buffers, Value first) {

@@ -33,6 +33,10 @@ struct Elements {
   bool isSmall;
   /// How many copies a GPU's invocation then runs at once.
   int64_t copies = 8;
+  /// Set if there are several axes, and the last may be long: the box, and the
+  /// body to run at an index in it.
+  Values box = {};
+  mlir::Region *body = nullptr;
 };
 
 /// Emits code that the whole team runs in step, under control flow that it

@@ -54,9 +54,27 @@ private:
 
 void VectorTeam::stage(const Elements &elements, Value first, Value count,
                        ValueRange tile) {
-  b.createLanes(count, [&](Value position) {
-    b.storeTuple(elements.getOne(b.add(first, position)), tile, position);
-  });
+  if (!elements.body) {
+    b.createLanes(count, [&](Value position) {
+      b.storeTuple(elements.getOne(b.add(first, position)), tile, position);
+    });
+    return;
+  }
+  // A row at a time, so that lanes neither divide nor gather.
+  b.createWhile(
+      b.index(0), [&](ValueRange done) { return b.lt(done[0], count); },
+      [&](ValueRange done) {
+        Values outer = b.delinearize(b.add(first, done[0]), elements.box);
+        Value column = outer.pop_back_val();
+        Value length =
+            b.min(b.sub(count, done[0]), b.sub(elements.box.back(), column));
+        b.createLanes(length, [&](Value lane) {
+          b.storeTuple(b.inlineRegion(*elements.body,
+                                      concat(outer, b.add(column, lane))),
+                       tile, b.add(done[0], lane));
+        });
+        return Values{b.add(done[0], length)};
+      });
 }
 
 Values VectorTeam::reduceBlock(const Tree &tree, const Elements &elements,
@@ -103,13 +121,14 @@ void VectorTeam::reduceBlocks(const Tree &tree, const Elements &elements,
                               Value offset) {
   Values tile = b.createLocal(tree.getTypes(), blockSize);
   // Full blocks of a small body go straight from memory to registers.
-  Value direct = elements.isSmall ? b.div(count, blockSize) : b.index(0);
+  bool isDirect = elements.isSmall && !elements.body;
+  Value direct = isDirect ? b.div(count, blockSize) : b.index(0);
   auto forBlocks = [&](Value from, Value to, function_ref<Values(Value)> get) {
     b.createFor(from, to, {}, [&](Value block) {
       b.storeTuple(get(b.mul(block, blockSize)), results, b.add(offset, block));
     });
   };
-  if (elements.isSmall)
+  if (isDirect)
     forBlocks(b.index(0), direct, [&](Value start) {
       return reduceBlock(tree, elements, b.add(first, start), nullptr);
     });

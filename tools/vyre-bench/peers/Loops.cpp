@@ -289,34 +289,41 @@ void negate(float *x, Size n) {
     x[i] = -x[i];
 }
 
+#if defined(__AVX512F__)
+constexpr int lanes = 16;
+#elif defined(__AVX__)
+constexpr int lanes = 8;
+#else
+constexpr int lanes = 4;
+#endif
+constexpr int chainCount = 12;
+
+/// Without the attribute, clang halves the vectors for some of Intel's cores.
+[[clang::min_vector_width(32 * lanes), gnu::noinline]] static float
+runChains(const float *x, Size trips) {
+#pragma clang fp reassociate(off)
+  using Vector = float __attribute__((ext_vector_type(lanes)));
+  Vector chains[chainCount], factor = x[0] / 2, term = x[1] + 1;
+  for (int chain = 0; chain < chainCount; ++chain)
+    for (int lane = 0; lane < lanes; ++lane)
+      chains[chain][lane] = x[chain * lanes + lane];
+  for (Size trip = 0; trip < trips; ++trip)
+#pragma unroll
+    for (Vector &chain : chains)
+      chain = __builtin_elementwise_fma(chain, factor, term);
+  float total = 0;
+  for (const Vector &chain : chains)
+    for (int lane = 0; lane < lanes; ++lane)
+      total += chain[lane];
+  return total;
+}
+
 /// Independent chains of multiply-adds in the widest registers, from numbers in
 /// [0, 1).
 void multiplyAdd(float *x, double *operations, Size trips) {
-#if defined(__AVX512F__)
-  constexpr int lanes = 16;
-#elif defined(__AVX__)
-  constexpr int lanes = 8;
-#else
-  constexpr int lanes = 4;
-#endif
-  constexpr int chainCount = 12;
-  using Vector = float __attribute__((ext_vector_type(lanes)));
   float total = 0;
 #pragma omp parallel reduction(+ : total)
-  {
-#pragma clang fp reassociate(off)
-    Vector chains[chainCount], factor = x[0] / 2, term = x[1] + 1;
-    for (int chain = 0; chain < chainCount; ++chain)
-      for (int lane = 0; lane < lanes; ++lane)
-        chains[chain][lane] = x[chain * lanes + lane];
-    for (Size trip = 0; trip < trips; ++trip)
-#pragma unroll
-      for (Vector &chain : chains)
-        chain = __builtin_elementwise_fma(chain, factor, term);
-    for (const Vector &chain : chains)
-      for (int lane = 0; lane < lanes; ++lane)
-        total += chain[lane];
-  }
+  total += runChains(x, trips);
   x[2] = total;
   *operations = 2.0 * lanes * chainCount * trips * omp_get_max_threads();
 }
