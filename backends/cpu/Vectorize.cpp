@@ -25,6 +25,8 @@ public:
 
   /// The iterations from `first` on; if `end` is given, only those below it.
   void emit(Value first, Value end = nullptr);
+  /// A loop over whole vectors, whose `store` lags one trip behind.
+  void emitLagging(Value count, sched::StoreOp store);
 
 private:
   VectorType getVectorType(Type element) {
@@ -63,6 +65,9 @@ private:
   llvm::DenseMap<Value, Progression> progressions;
   /// The active lanes; null when all are.
   Value mask;
+  /// The store that lags, and the offset and vector that it has yet to store.
+  sched::StoreOp lagging;
+  Values held;
 };
 } // namespace
 
@@ -298,8 +303,12 @@ Values Widener::emitOp(Operation *op) {
     return {};
   }
   if (auto store = dyn_cast<sched::StoreOp>(op)) {
-    getAccess(store.getBuffer(), store.getOffset())
-        .store(widen(get(store.getValue())), store.getStreaming());
+    cpu::VectorAccess access = getAccess(store.getBuffer(), store.getOffset());
+    Value value = widen(get(store.getValue()));
+    if (store == lagging && access.linear && access.linear->stride == 1)
+      held = {access.linear->base, value};
+    else
+      access.store(value, store.getStreaming());
     return {};
   }
   return emitElementwise(op);
@@ -317,6 +326,32 @@ void Widener::emit(Value first, Value end) {
                       widen(arith::TruncIOp::create(b, b.getI32Type(), left)));
   }
   emitRegion(body, getSeries(first), wanted);
+}
+
+/// A load waits for any earlier store whose address has the same low 12 bits,
+/// and a store that goes round the caches is slow to leave. With aligned
+/// arrays, a stencil's left neighbour would so wait in every trip.
+void Widener::emitLagging(Value count, sched::StoreOp store) {
+  lagging = store;
+  held = {b.getInt64(-1),
+          getZeros(getVectorType(store.getValue().getType()))[0]};
+  auto flush = [&](ValueRange last) {
+    b.createIf(
+        b.isLess(b.getInt64(-1), last[0]), {},
+        [&] {
+          cpu::VectorAccess{
+              b, store.getBuffer(), {}, Progression{last[0], 1}, {}}
+              .store(last[1], /*isStreaming=*/true);
+          return Values();
+        },
+        [] { return Values(); });
+  };
+  flush(b.createCountedLoop(b.getInt64(0), count, width, Values(held),
+                            [&](Value first, ValueRange last) {
+                              emit(first);
+                              flush(last);
+                              return held;
+                            }));
 }
 
 static void vectorizeLanes(sched::LanesOp lanes, int64_t width) {
@@ -382,7 +417,13 @@ static void vectorizeLanes(sched::LanesOp lanes, int64_t width) {
     else
       loop(count, width, emitFull);
   } else if (lanes.getWhole()) {
-    loop(count, width, emitFull);
+    auto stores = body.getOps<sched::StoreOp>();
+    auto streamed = llvm::find_if(
+        stores, [](sched::StoreOp store) { return store.getStreaming(); });
+    if (streamed == stores.end())
+      loop(count, width, emitFull);
+    else
+      widener.emitLagging(count, *streamed);
   } else if (hasLoop || opCount > 64) {
     // Masks cost little beside a long body, and halve the code.
     loop(count, width, [&](Value first) { widener.emit(first, count); });

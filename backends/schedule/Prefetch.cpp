@@ -1,5 +1,7 @@
-// A CPU that makes several passes over a row waits for memory in the first, and
-// leaves it idle in the others. So the later passes fetch the next row.
+// A CPU's own prefetcher stops at each page, and follows only loads as they are
+// made. So a single pass fetches some way ahead of itself. And several passes
+// over a row would wait for memory in the first, and leave it idle in the
+// others, so the later ones fetch the next row.
 
 #include "backends/schedule/Indexing.h"
 #include "backends/schedule/Schedule.h"
@@ -20,8 +22,33 @@ static bool isStream(const FlatAccess &access, Operation *form, Region &outer) {
          isIndexArithmetic(access.offset, outer);
 }
 
-void vyre::prefetchNextRow(MapOp map) {
+void vyre::prefetchAhead(sched::LaunchOp launch) {
+    return;
+  constexpr int64_t bytesAhead = 2048;
+  launch.walk([&](sched::LanesOp lanes) {
+    Strides strides(lanes.getBody().getArgument(0));
+    SmallVector<std::pair<Value, LinearForm>> fetched;
+    for (sched::LoadOp load : lanes.getBody().getOps<sched::LoadOp>()) {
+      if (lanes.getWidth() == 1 || isInside(load.getBuffer(), launch) ||
+          strides.get(load.getOffset()) != 1)
+        continue;
+      // One fetch serves a line, and so a stencil's neighbours.
+      int64_t bytes = getByteSize(getDataType(load.getType()));
+      LinearForm line = LinearForm::of(load.getOffset());
+      line.constant /= 64 / bytes;
+      if (llvm::is_contained(
+              fetched, std::pair<Value, LinearForm>(load.getBuffer(), line)))
+        continue;
+      fetched.emplace_back(load.getBuffer(), line);
+      SchedBuilder b(load);
+      sched::PrefetchOp::create(b, load.getBuffer(),
+                                b.add(load.getOffset(), bytesAhead / bytes),
+                                bytes);
+    }
+  });
+}
 
+void vyre::prefetchNextRow(MapOp map) {
   SmallVector<Operation *> forms;
   for (Operation &op : map.getBody().front())
     if (isa<MapOp, ReduceOp>(op) && getExtents(&op).size() == 1 &&

@@ -52,6 +52,8 @@ void keepShortRowsOnChip(MapOp map, const Target &target);
 /// For a CPU: has a row's later passes fetch what the next row's first will
 /// read.
 void prefetchNextRow(MapOp map);
+/// Has the lanes of a single pass fetch what they will read a little later.
+void prefetchAhead(sched::LaunchOp launch);
 
 /// Whether what `op` writes may be accessed at another point of `row`.
 bool needsOrdering(mlir::Operation *op, mlir::Operation *row);

@@ -9,18 +9,19 @@ using namespace vyre;
 /// A workgroup is a piece of one row, and lanes run along the row, so that the
 /// last index is contiguous and the others are uniform. `body` receives those
 /// others, the piece's first index and its length.
-static void launchPieces(SchedBuilder &b, MapOp map, Value piece,
-                         function_ref<void(ValueRange, Value, Value)> body) {
+static sched::LaunchOp
+launchPieces(SchedBuilder &b, MapOp map, Value piece,
+             function_ref<void(ValueRange, Value, Value)> body) {
   Value length = clampSize(b, map.getExtents().back());
   Value work =
       b.mul(HostRanges(map).estimateWork(map.getBody()), b.min(length, piece));
   Values grid = concat(map.getExtents().drop_back(), b.ceilDiv(length, piece));
-  b.createLaunch(b.getVolume(grid), getGrain(b, work), 1,
-                 [&](Value group, Value) {
-                   Values indices = b.delinearize(group, grid);
-                   Value first = b.mul(indices.pop_back_val(), piece);
-                   body(indices, first, b.min(b.sub(length, first), piece));
-                 });
+  return b.createLaunch(
+      b.getVolume(grid), getGrain(b, work), 1, [&](Value group, Value) {
+        Values indices = b.delinearize(group, grid);
+        Value first = b.mul(indices.pop_back_val(), piece);
+        body(indices, first, b.min(b.sub(length, first), piece));
+      });
 }
 
 /// Whether each step of the loop reads a row of memory that lies along the
@@ -147,13 +148,15 @@ unsigned vyre::chooseVectorWidth(Region &body, const Target &target) {
 }
 
 static void scheduleOnCpu(SchedBuilder &b, MapOp map, const Target &target) {
-
   RowWriter writer(map, map, target);
   Value piece =
       b.index(hasLoop(map.getBody()) ? std::max(writer.getWidth(), 4U) : 4096);
-  launchPieces(b, map, piece, [&](ValueRange outer, Value first, Value count) {
-    writer.emit(b, outer, first, count);
-  });
+  sched::LaunchOp launch = launchPieces(
+      b, map, piece, [&](ValueRange outer, Value first, Value count) {
+        writer.emit(b, outer, first, count);
+      });
+  if (!isRare(map) && !hasLoop(map.getBody()))
+    prefetchAhead(launch);
 }
 
 void vyre::moveAxisLast(MapOp map, unsigned axis) {
@@ -166,7 +169,26 @@ void vyre::moveAxisLast(MapOp map, unsigned axis) {
   map.getExtentsMutable().append(extent);
 }
 
+/// A map over a vector's components or a pixel's channels becomes straight
+/// code.
+static void unrollShortMaps(MapOp outer) {
+  constexpr int64_t longest = 4;
+  outer.getBody().walk([](MapOp map) {
+    int64_t length = getConstantIndex(map.getExtents()[0]).value_or(0);
+    if (map.getExtents().size() != 1 || length < 1 || length > longest ||
+        !isSmall(map.getBody(), 32))
+      return;
+    SchedBuilder b(map);
+    SmallVector<Values> indices;
+    for (int64_t index = 0; index < length; ++index)
+      indices.push_back({b.index(index)});
+    inlineJammed(b, map.getBody(), indices);
+    map.erase();
+  });
+}
+
 void vyre::scheduleMap(MapOp map, const Target &target) {
+  unrollShortMaps(map);
   exposeProducts(map, target);
   if (scheduleRows(map, target) || privatizeAtomics(map, target))
     return;

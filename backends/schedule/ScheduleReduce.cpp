@@ -88,15 +88,17 @@ Values LevelBuilder::reduceAnyBlockInLanes(Value block) {
 
 void LevelBuilder::launchOnCpu(const Target &target) {
   Value grain = getGrain(b, b.mul(source.work, blockSize));
-  Team::launch(b, target, b.ceilDiv(source.count, blockSize), grain,
-               [&](Team &team, Value block) {
-                 Value place = b.add(start, block);
-                 if (isPlain(tree.combiner))
-                   team.reduceBlocks(tree, source, b.mul(block, blockSize),
-                                     getBlockLength(block), results, place);
-                 else
-                   b.storeTuple(reduceAnyBlockInLanes(block), results, place);
-               });
+  sched::LaunchOp launch = Team::launch(
+      b, target, b.ceilDiv(source.count, blockSize), grain,
+      [&](Team &team, Value block) {
+        Value place = b.add(start, block);
+        if (isPlain(tree.combiner))
+          team.reduceBlocks(tree, source, b.mul(block, blockSize),
+                            getBlockLength(block), results, place);
+        else
+          b.storeTuple(reduceAnyBlockInLanes(block), results, place);
+      });
+  prefetchAhead(launch);
 }
 
 /// In each stage an invocation reduces a subtree in registers, and leaves the

@@ -120,6 +120,14 @@ static Values reduceHalvingInBlocks(SchedBuilder &b, Region &combiner,
                        getBlock);
 }
 
+/// Private memory is scarce, and a nest would need an array at each level. But
+/// a CPU's team has one copy for all its lanes, and much to gain from order.
+static bool hasRoomForBlock(ReduceOp reduce) {
+  return getTupleBytes(reduce.getResultTypes()) <= 16 &&
+         (!hasLoop(reduce.getBody()) ||
+          hasOp(reduce, llvm::IsaPred<sched::LanesOp>));
+}
+
 void vyre::serializeReduce(ReduceOp reduce) {
   SchedBuilder b(reduce);
   Region &combiner = reduce.getCombiner();
@@ -140,12 +148,9 @@ void vyre::serializeReduce(ReduceOp reduce) {
   };
   bool isHalving = reduce.getOrder() == Order::Halving;
   auto run = [&] {
-    // Private memory is scarce, and a nest would need an array at each level.
-    bool hasRoom = getTupleBytes(reduce.getResultTypes()) <= 16 &&
-                   !hasLoop(reduce.getBody());
     return combine(
         reduce.getInits(),
-        isHalving && hasRoom
+        isHalving && hasRoomForBlock(reduce)
             ? reduceHalvingInBlocks(b, combiner, total, getElement)
             : reduceInTurn(b, combiner, isHalving, total, getElement));
   };
