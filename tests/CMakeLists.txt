@@ -9,6 +9,8 @@ function(vyre_add_unit_test name)
 endfunction()
 
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+# These are projects of their own, which package/installed.test builds.
+list(FILTER suites EXCLUDE REGEX "^released/")
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)
   if(folder)
