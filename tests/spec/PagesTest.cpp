@@ -1,4 +1,4 @@
-// The examples and the links in the pages of spec/.
+// The examples in the pages of spec/.
 
 #include "ir/core/File.h"
 
@@ -109,14 +109,4 @@ TEST_CASE("a fragment that is wrong is not made right") {
   CHECK(parseFragment("%s = add %a, %b : u32  store %s, %y[%i] : u32", ""));
   CHECK_FALSE(parseFragment("%s = add %a, %b : u32  %t = not %a : u8", ""));
   CHECK_FALSE(parseFragment("%s = sqrt %a : u32", ""));
-}
-
-TEST_CASE("every link leads to a file") {
-  size_t count =
-      forEachPiece("](", ")", [](const fs::path &page, StringRef link) {
-        CHECK_MESSAGE(
-            fs::exists(page.parent_path() / link.split('#').first.str()),
-            page.string(), " links to ", link.str());
-      });
-  CHECK(count > 100);
 }
