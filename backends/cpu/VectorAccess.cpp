@@ -62,6 +62,12 @@ Value VectorAccess::load(VectorType type) const {
   int64_t stride = linear ? linear->stride : 0;
   if (stride == 1)
     return emit(width, linear->base, mask);
+  if (stride == -1 && !mask) {
+    Value all =
+        emit(width, b.add(linear->base, b.getInt64(1 - width)), nullptr);
+    return shuffle(b, all, all, width,
+                   [&](int64_t lane) { return width - 1 - lane; });
+  }
   if (stride > 1 && stride <= widestStride && width > 2) {
     if (mask) {
       Value all = emit(width * stride, linear->base, spread(b, mask, stride));
@@ -79,8 +85,24 @@ Value VectorAccess::load(VectorType type) const {
   }
 
   Value lanes = mask ? mask : getAllLanes(b, width);
+  // On most processors a gather is slower than a load for each lane, and on
+  // some it also waits for all earlier stores. It is kept for the masks.
+  auto gather = [&] {
+    if (mask || width > 16)
+      return emit(width, offsets, lanes);
+    Value all = LLVM::PoisonOp::create(b, type);
+    for (int64_t lane = 0; lane < width; ++lane) {
+      Value position = b.getInt64(lane);
+      Value offset = LLVM::ExtractElementOp::create(b, offsets, position);
+      Value element =
+          sched::LoadOp::create(b, type.getElementType(), buffer, offset,
+                                nullptr, /*polling=*/false, nullptr);
+      all = LLVM::InsertElementOp::create(b, all, element, position);
+    }
+    return all;
+  };
   if (linear)
-    return emit(width, offsets, lanes);
+    return gather();
   // Offsets that are clamped at an edge, or have a stride that is a parameter,
   // mostly turn out to be neighbours.
   Value first = LLVM::ExtractElementOp::create(b, offsets, b.getInt64(0));
@@ -90,7 +112,7 @@ Value VectorAccess::load(VectorType type) const {
                             createSeries(b, first, width)));
   return b.createIf(
       LLVM::vector_reduce_or::create(b, b.getI1Type(), astray), type,
-      [&] { return Values{emit(width, offsets, lanes)}; },
+      [&] { return Values{gather()}; },
       [&] { return Values{emit(width, first, mask)}; })[0];
 }
 

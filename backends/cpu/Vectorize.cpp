@@ -6,6 +6,7 @@
 
 #include "backends/cpu/Cpu.h"
 #include "backends/cpu/VectorAccess.h"
+#include "backends/cpu/VectorDivision.h"
 #include "backends/schedule/Builder.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -137,6 +138,9 @@ ValueRange Widener::emitRegion(Region &region, ValueRange arguments,
 Values Widener::emitElementwise(Operation *op) {
   Values operands = llvm::map_to_vector(
       op->getOperands(), [&](Value operand) { return widen(get(operand)); });
+  if (isa<arith::DivSIOp, arith::DivUIOp>(op))
+    return {
+        cpu::divideLanes(b, operands[0], operands[1], isa<arith::DivSIOp>(op))};
   Value result =
       b.copyOp(op, operands, getTypes(op->getResults()))->getResult(0);
   if (!isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op))

@@ -1,5 +1,5 @@
-// Two nests hold a matrix product that is not a `map` over both of its sides.
-// Each gets a variant in which it is one.
+// Some nests hold a matrix product that is not one loop in a `map` over both of
+// its sides. Each gets a variant in which it is one.
 
 #include "backends/schedule/Product.h"
 #include "backends/schedule/Ranges.h"
@@ -79,58 +79,135 @@ void vyre::fillOutTriangle(MapOp map, function_ref<bool(MapOp)> isBetter,
   markRare(map);
 }
 
-/// A search among sums, such as for the nearest centroid, first computes all
-/// the sums of a batch of rows, into memory that is small enough to stay in a
-/// cache.
-static void splitOffSums(MapOp map, ForOp search, const Target &target) {
-  auto loop = dyn_cast_or_null<ForOp>(findOnlyLoop(search.getBody()));
-  if (!loop || map.getExtents().size() != 1 || search.getStep() ||
-      !onlyReads(search) || getConstantIndex(search.getLower()) != 0)
-    return;
-  llvm::DenseSet<Value> found = getVarying(search.getCarried());
+namespace {
+/// A loop or a reduction that looks through sums, such as for the nearest
+/// centroid or the greatest of attention's scores.
+struct Search {
+  static std::optional<Search> match(MapOp map);
+
+  Operation *op;
+  Value counter, extent;
+  ValueRange carried;
+  /// The loop that gives each sum.
+  ForOp sum;
+};
+} // namespace
+
+std::optional<Search> Search::match(MapOp map) {
+  Operation *op = &map.getBody().front().front();
+  while (op && !hasOp(op, isLoopOrForm))
+    op = onlyReads(op) ? op->getNextNode() : nullptr;
+  Search search{op, {}, {}, {}, {}};
+  if (auto loop = dyn_cast_or_null<ForOp>(op); loop && isNormalized(loop))
+    search = {op, loop.getCounter(), loop.getUpper(), loop.getCarried(), {}};
+  else if (isa_and_nonnull<ReduceOp>(op) && getExtents(op).size() == 1)
+    search = {op, op->getRegion(0).getArgument(0), getExtents(op)[0], {}, {}};
+  else
+    return std::nullopt;
+  search.sum = dyn_cast_or_null<ForOp>(findOnlyLoop(op->getRegion(0)));
+  if (!search.sum || !onlyReads(search.sum))
+    return std::nullopt;
+
+  // Every sum is to be computed before any is looked at, or anything written.
+  llvm::DenseSet<Value> found = getVarying(search.carried), written;
+  for (const FlatAccess &access : FlatAccess::collect(map))
+    if (access.writes())
+      written.insert(access.buffer);
+  llvm::SetVector<Operation *> needed;
+  needed.insert(search.sum);
+  for (size_t next = 0; next < needed.size(); ++next)
+    for (Value input : getInputs(needed[next])) {
+      if (found.contains(input) || written.contains(input))
+        return std::nullopt;
+      if (Operation *from = input.getDefiningOp();
+          from && map->isAncestor(from))
+        needed.insert(from);
+    }
+  return search;
+}
+
+/// Computes all the sums of a batch of rows first, into memory that is small
+/// enough to stay in a cache. A triangle is filled out, as above.
+static void splitOffSums(MapOp map, Search search, const Target &target) {
   HostRanges ranges(map);
-  std::optional<HostRanges::Range> range = ranges.get(search.getUpper());
-  if (!range || range->low != range->high ||
-      llvm::any_of(getInputs(loop),
-                   [&](Value input) { return found.contains(input); }))
+  std::optional<HostRanges::Range> range = ranges.get(search.extent);
+  // Outside a triangle, the sum might take any number of trips.
+  if (!range ||
+      (range->low != range->high && (isInside(search.sum.getLower(), map) ||
+                                     isInside(search.sum.getUpper(), map))))
     return;
 
   SchedBuilder b(map);
-  Value rows = map.getExtents()[0], candidates = range->high;
-  int64_t room = (target.isGpu ? 32 << 20 : target.threads * (512 << 10)) /
-                 std::max<int64_t>(getTupleBytes(loop.getResultTypes()), 1);
-  Value batch = b.bitAnd(b.div(b.index(room), b.max(candidates, 1)), -256);
+  ValueRange leading = map.getExtents().drop_back();
+  Value rows = map.getExtents().back(), candidates = range->high;
+  int64_t bytes =
+      std::max<int64_t>(getTupleBytes(search.sum.getResultTypes()), 1);
+  auto getRowsIn = [&](int64_t room) {
+    return b.div(b.index(room / bytes), b.max(candidates, 1));
+  };
+  // A tile needs some rows, even if no cache holds them.
+  Value batch =
+      b.max(b.bitAnd(getRowsIn(target.isGpu ? 32 << 20
+                                            : target.threads * (512 << 10)),
+                     -256),
+            b.min(b.bitAnd(getRowsIn(64 << 20), -16), 256));
   Value suits =
       b.bitAnd(range->isValid, b.bitAnd(b.gt(batch, 0), b.gt(candidates, 2)));
+  // A batch is part of a plane of the map, or several whole planes.
   Value pitch = b.max(b.min(rows, batch), 0);
+  Value planes = b.getVolume(leading);
+  Value depth =
+      leading.empty() ? planes : b.min(b.div(batch, b.max(pitch, 1)), planes);
 
   MapOp sums, searches;
-  b.createIf(suits, [&] {
-    Values kept =
-        b.createScratch(loop.getResultTypes(), b.mul(pitch, candidates));
-    b.createFor(b.index(0), rows, batch, [&](Value first) {
-      Value count = b.min(b.sub(rows, first), batch);
-      sums = b.createMap({candidates, count}, [&](ValueRange at) {
-        IRMapping mapping;
-        mapping.map(map.getBody().getArgument(0), b.add(first, at[1]));
-        cloneUpTo(b, search, mapping);
-        mapping.map(Value(search.getCounter()), at[0]);
-        mapping.map(search.getCarried(), b.getZeros(search.getResultTypes()));
-        cloneUpTo(b, loop->getNextNode(), mapping);
-        b.storeTuple(lookUp(mapping, loop.getResults()), kept,
-                     b.add(b.mul(at[0], pitch), at[1]));
-      });
-      searches = b.createMap(count, [&](ValueRange at) {
-        IRMapping mapping;
-        mapping.map(map.getBody().getArgument(0), b.add(first, at[0]));
-        cloneUpTo(b, map.getBody().front().getTerminator(), mapping);
-        SchedBuilder inside(mapping.lookup(loop.getOperation()));
-        Value row =
-            inside.mul(mapping.lookup(Value(search.getCounter())), pitch);
-        replaceOp(mapping.lookup(loop.getOperation()),
-                  inside.loadTuple(kept, inside.add(row, at[0])));
-      });
+  auto emitBatch = [&](ValueRange kept, Value firstPlane, Value firstRow) {
+    Values box{b.min(b.sub(rows, firstRow), batch)};
+    if (!leading.empty())
+      box.insert(box.begin(), b.min(b.sub(planes, firstPlane), depth));
+    auto bind = [&](ValueRange at) {
+      Values indices;
+      if (!leading.empty())
+        indices = b.delinearize(b.add(firstPlane, at[0]), leading);
+      IRMapping mapping;
+      mapping.map(map.getBody().getArguments(),
+                  concat(indices, b.add(firstRow, at.back())));
+      return mapping;
+    };
+    // Lanes will run along the rows of a loop, and along a reduction.
+    auto locate = [&](SchedBuilder &at, ValueRange row, Value candidate) {
+      Value place =
+          row.size() == 1 ? row[0] : at.add(at.mul(row[0], pitch), row[1]);
+      return isa<ForOp>(search.op)
+                 ? at.add(at.mul(candidate, at.mul(pitch, depth)), place)
+                 : at.add(at.mul(place, candidates), candidate);
+    };
+    sums = b.createMap(concat(candidates, box), [&](ValueRange at) {
+      IRMapping mapping = bind(at.drop_front());
+      mapping.map(search.counter, at[0]);
+      Values results = recompute(b, search.sum.getResults(), map, mapping);
+      b.storeTuple(results, kept, locate(b, at.drop_front(), at[0]));
     });
+    searches = b.createMap(box, [&](ValueRange at) {
+      IRMapping mapping = bind(at);
+      cloneUpTo(b, map.getBody().front().getTerminator(), mapping);
+      Operation *sum = mapping.lookup(search.sum.getOperation());
+      SchedBuilder inside(sum);
+      replaceOp(sum,
+                inside.loadTuple(
+                    kept, locate(inside, at, mapping.lookup(search.counter))));
+    });
+  };
+  b.createIf(suits, [&] {
+    Values kept = b.createScratch(search.sum.getResultTypes(),
+                                  b.mul(b.mul(pitch, depth), candidates));
+    auto emitPlanes = [&](Value plane) {
+      b.createFor(b.index(0), rows, batch,
+                  [&](Value row) { emitBatch(kept, plane, row); });
+    };
+    if (leading.empty())
+      emitPlanes(nullptr);
+    else
+      b.createFor(b.index(0), planes, depth, emitPlanes);
   });
   auto variant = cast<IfOp>(map->getPrevNode());
   if (!isProduct(sums))
@@ -141,11 +218,69 @@ static void splitOffSums(MapOp map, ForOp search, const Target &target) {
   scheduleMap(searches, target);
 }
 
+/// The loops, from the outermost, that carry one sum through a box.
+static SmallVector<ForOp> findChain(MapOp map) {
+  SmallVector<ForOp> chain;
+  for (Region *region = &map.getBody(); hasLoop(*region);
+       region = &chain.back().getBody()) {
+    auto loop = dyn_cast_or_null<ForOp>(findOnlyLoop(*region));
+    if (!loop || !isNormalized(loop) || !onlyReads(loop) ||
+        isInside(loop.getUpper(), map))
+      return {};
+    if (!chain.empty() &&
+        (!llvm::equal(loop.getInits(), chain.back().getCarried()) ||
+         !llvm::equal(loop.getResults(), getYielded(*region)) ||
+         !llvm::all_of(chain.back().getCarried(),
+                       std::mem_fn(&Value::hasOneUse))))
+      return {};
+    chain.push_back(loop);
+  }
+  return chain;
+}
+
+/// A sum through several loops, such as a convolution's, is a product once they
+/// are one. That costs divisions, which only the packing of a tile repays.
+static void joinChain(MapOp map, const Target &target) {
+  if (findChain(map).size() < 2)
+    return;
+  SchedBuilder b(map);
+  auto whole = cast<MapOp>(b.clone(*map));
+  SmallVector<ForOp> chain = findChain(whole);
+  Values box = llvm::map_to_vector(
+      chain, [](ForOp loop) -> Value { return loop.getUpper(); });
+  b.setInsertionPoint(whole);
+  Value trips = b.getVolume(box);
+  b.setInsertionPoint(chain[0]);
+  auto step = [&](Value position, ValueRange sums) {
+    IRMapping mapping;
+    for (auto [loop, counter] :
+         llvm::zip_equal(chain, b.delinearize(position, box)))
+      mapping.map(Value(loop.getCounter()), counter);
+    mapping.map(chain.back().getCarried(), sums);
+    return recompute(b, getYielded(chain.back().getBody()), chain[0], mapping);
+  };
+  replaceOp(chain[0],
+            b.createFor(b.index(0), trips, {}, chain[0].getInits(), step));
+
+  std::optional<LoopInMap> sums = LoopInMap::match(whole);
+  std::optional<Product> product = sums ? Product::match(*sums) : std::nullopt;
+  if (!product)
+    return whole.erase();
+  b.setInsertionPoint(map);
+  Value side = b.min(map.getExtents()[product->left.axis],
+                     map.getExtents()[product->right.axis]);
+  addVariant(map, b.bitAnd(b.gt(side, 15), b.gt(trips, 15)), [&] {
+    whole->moveBefore(map);
+    scheduleMap(whole, target);
+  });
+}
+
 void vyre::exposeProducts(MapOp map, const Target &target) {
   if (isRare(map))
     return;
   fillOutTriangle(map, isProduct,
                   [&](MapOp whole) { scheduleMap(whole, target); });
-  if (auto search = dyn_cast_or_null<ForOp>(findOnlyLoop(map.getBody())))
-    splitOffSums(map, search, target);
+  joinChain(map, target);
+  if (std::optional<Search> search = Search::match(map))
+    splitOffSums(map, *search, target);
 }

@@ -1,5 +1,6 @@
 #include "backends/schedule/Indexing.h"
 
+#include "backends/schedule/Combiners.h"
 #include "dialects/analysis/Dependents.h"
 
 using namespace mlir;
@@ -192,6 +193,14 @@ LaneAxis vyre::chooseLaneAxis(MapOp map) {
     map.walk([&](ForOp loop) {
       if (strides.varies(loop.getUpper()))
         cost += guessFrequency(&loop.getBody().front().front(), map);
+    });
+    // A tree whose shape differs by lane keeps its parts at scattered places.
+    map.getBody().walk([&](ReduceOp reduce) {
+      if (!isOrderFree(reduce.getCombiner()) &&
+          llvm::any_of(reduce.getExtents(),
+                       [&](Value extent) { return strides.varies(extent); }))
+        cost += Strides::scatteredCost *
+                guessFrequency(&reduce.getBody().front().front(), map);
     });
     if (std::optional<int64_t> extent =
             getConstantIndex(map.getExtents()[index.getArgNumber()]))

@@ -23,7 +23,6 @@ static bool isStream(const FlatAccess &access, Operation *form, Region &outer) {
 }
 
 void vyre::prefetchAhead(sched::LaunchOp launch) {
-    return;
   constexpr int64_t bytesAhead = 2048;
   launch.walk([&](sched::LanesOp lanes) {
     Strides strides(lanes.getBody().getArgument(0));

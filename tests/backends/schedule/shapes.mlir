@@ -74,3 +74,79 @@ vyre.func @by_key(%keys: index[%n], %x: f32[%n], %sums: read_write f32[%k]) {
     yield %s : f32
   }
 }
+
+// A sum of sums gives each row a team, with lanes along memory and so no gather.
+// RUN: %{lanes} --entry total --allow reassociate | FileCheck %s --check-prefix=TOTAL \
+// RUN:   --implicit-check-not='sched.load %arg{{.*}} vector<16xi64>'
+// RUN: %{ptx} --entry total --allow reassociate | FileCheck %s --check-prefix=TOTAL-PTX
+// TOTAL: sched.load {{.*}} i64 -> vector<16xf32>
+// TOTAL-PTX: ld.global.nc.v4
+vyre.func @total(%x: f32[%m, %n]) -> f32 {
+  %c0 = const 0 : index
+  %zero = const 0.0 : f32
+  %all = for %i = %c0 to %m carry(%rows = %zero : f32) {
+    %row = for %j = %c0 to %n carry(%sum = %rows : f32) {
+      %v = load %x[%i, %j] : f32
+      %next = add %sum, %v : f32
+      yield %next : f32
+    }
+    yield %row : f32
+  }
+  return %all : f32
+}
+
+// Scores under a maximum, and a sum through two loops, are tiled as products.
+// RUN: %{lanes} --entry best_score | FileCheck %s --check-prefix=TILED
+// RUN: %{lanes} --entry filtered | FileCheck %s --check-prefix=TILED
+// TILED: sched.local shared 122880
+// TILED-COUNT-6: math.fma {{.*}} vector<64xf32>
+vyre.func @best_score(%q: f32[%h, %m, %d], %k: f32[%h, %n, %d], %y: write f32[%h, %m]) {
+  %c0 = const 0 : index
+  %zero = const 0.0 : f32
+  map (%g, %i) in (%h, %m) {
+    %best = for %j = %c0 to %n carry(%most = %zero : f32) {
+      %score = for %t = %c0 to %d carry(%sum = %zero : f32) {
+        %left = load %q[%g, %i, %t] : f32
+        %right = load %k[%g, %j, %t] : f32
+        %next = fma %left, %right, %sum : f32
+        yield %next : f32
+      }
+      %greater = max %most, %score : f32
+      yield %greater : f32
+    }
+    store %best, %y[%g, %i] : f32
+  }
+}
+vyre.func @filtered(%x: f32[%c, %w], %f: f32[%o, %c, %r], %y: write f32[%o, %q]) {
+  %c0 = const 0 : index
+  %zero = const 0.0 : f32
+  map (%k, %j) in (%o, %q) {
+    %total = for %t = %c0 to %c carry(%rows = %zero : f32) {
+      %row = for %v = %c0 to %r carry(%sum = %rows : f32) {
+        %across = add %j, %v : index
+        %left = load %x[%t, %across] : f32
+        %right = load %f[%k, %t, %v] : f32
+        %next = fma %left, %right, %sum : f32
+        yield %next : f32
+      }
+      yield %row : f32
+    }
+    store %total, %y[%k, %j] : f32
+  }
+}
+
+// A single pass fetches ahead, divides its lanes as floats, and holds a streamed
+// vector back for one trip.
+// RUN: %{lanes} --entry divided | FileCheck %s --check-prefix=PASS
+// PASS: scf.while {{.*}} (i64, i64, vector<16xi32>)
+// PASS: sched.prefetch
+// PASS: arith.divf {{.*}} vector<16xf64>
+// PASS: scf.if
+// PASS: sched.store %arg{{.*}} {streaming}
+vyre.func @divided(%x: i32[%n], %by: i32, %y: write i32[%n]) {
+  map (%i) in (%n) {
+    %v = load %x[%i] : i32
+    %w = div %v, %by : i32
+    store %w, %y[%i] : i32
+  }
+}

@@ -1,0 +1,203 @@
+// Nests that a schedule rearranges before it maps them: see docs/schedules.md.
+
+//! case sum-of-row-sums
+//! covers reduce
+//! types f32 i32
+//! sweep m=0|1|257 n=0|5|70
+//! sweep m=3 n=1030
+vyre.func @main(%x: !T[%m, %n], %seen: write !T[%m]) -> !T {
+  %one = const 1 : !T
+  %total = reduce halving (%i) in (%m) init(%one : !T) {
+    %row = reduce halving (%j) in (%n) init(%one : !T) {
+      %v = load %x[%i, %j] : !T
+      yield %v : !T
+    } combine (%a, %b) {
+      %sum = add %a, %b : !T
+      yield %sum : !T
+    }
+    store %row, %seen[%i] : !T
+    yield %row : !T
+  } combine (%a, %b) {
+    %difference = sub %a, %b : !T
+    yield %difference : !T
+  }
+  return %total : !T
+}
+
+//! case sum-of-more-rows-than-a-batch
+//! covers reduce
+//! types f32
+//! sweep large m=4194561 n=1
+vyre.func @main(%x: !T[%m, %n]) -> !T {
+  %zero = const 0 : !T
+  %total = reduce halving (%i) in (%m) init(%zero : !T) {
+    %row = reduce halving (%j) in (%n) init(%zero : !T) {
+      %v = load %x[%i, %j] : !T
+      yield %v : !T
+    } combine (%a, %b) {
+      %sum = add %a, %b : !T
+      yield %sum : !T
+    }
+    yield %row : !T
+  } combine (%a, %b) {
+    %sum = add %a, %b : !T
+    yield %sum : !T
+  }
+  return %total : !T
+}
+
+//! case channel-statistics
+//! covers map reduce
+//! types f32
+//! with ORDER=halving|adjacent
+//! sweep m=0|3 c=2 n=15|16|255|300
+//! sweep m=258 c=1 n=17
+vyre.func @main(%x: !T[%m, %c, %n], %parts: write !T[%c, %m], %y: write !T[%m, %c, %n]) {
+  %one = const 1 : !T
+  map (%k) in (%c) {
+    %total = reduce $ORDER (%i) in (%m) init(%one : !T) {
+      %row = reduce halving (%j) in (%n) init(%one : !T) {
+        %v = load %x[%i, %k, %j] : !T
+        yield %v : !T
+      } combine (%a, %b) {
+        %sum = add %a, %b : !T
+        yield %sum : !T
+      }
+      store %row, %parts[%k, %i] : !T
+      yield %row : !T
+    } combine (%a, %b) {
+      %sum = add %a, %b : !T
+      yield %sum : !T
+    }
+    map (%i, %j) in (%m, %n) {
+      %v = load %x[%i, %k, %j] : !T
+      %share = div %v, %total : !T
+      store %share, %y[%i, %k, %j] : !T
+    }
+  }
+}
+
+//! case sum-over-a-window
+//! covers reduce scan
+//! types f32
+//! sweep rows=0|1|9|70 columns=0|1|31|300 m=70 n=301
+vyre.func @main(%x: !T[%m, %n], %rows: index, %columns: index, %y: write !T[%m, %n]) -> !T {
+  %zero = const 0 : !T
+  scan (%i, %j) in (%rows, %columns) {
+    %v = load %x[%i, %j] : !T
+    yield %v : !T
+  } combine (%a, %b) {
+    %sum = add %a, %b : !T
+    yield %sum : !T
+  } then (%i, %j, %prefix) {
+    store %prefix, %y[%i, %j] : !T
+  }
+  %total = reduce halving (%i, %j) in (%rows, %columns) init(%zero : !T) {
+    %v = load %x[%i, %j] : !T
+    yield %v : !T
+  } combine (%a, %b) {
+    %sum = add %a, %b : !T
+    yield %sum : !T
+  }
+  return %total : !T
+}
+
+//! case greatest-score
+//! covers map reduce for
+//! types f32
+//! with COUNT=%n|%causal
+//! with KEYS=%k|%s
+//! sweep h=0|3 m=0|1|37 n=2|40 d=5
+//! sweep h=2 m=260 n=1030 d=1
+//! sweep h=5 m=100 n=1030 d=1
+// The sums are computed first, unless they read what the search writes.
+vyre.func @main(%q: !T[%h, %m, %d], %k: !T[%h, %n, %d], %s: read_write !T[%h, %m, %n],
+                %y: write !T[%h, %m]) {
+  %c0 = const 0 : index
+  %c1 = const 1 : index
+  %zero = const 0 : !T
+  map (%g, %i) in (%h, %m) {
+    %causal = add %i, %c1 : index
+    %most = reduce halving (%j) in ($COUNT) init(%zero : !T) {
+      %start = load $KEYS[%g, %i, %j] : !T
+      %score = for %t = %c0 to %d carry(%sum = %start : !T) {
+        %left = load %q[%g, %i, %t] : !T
+        %right = load %k[%g, %j, %t] : !T
+        %next = fma %left, %right, %sum : !T
+        yield %next : !T
+      }
+      store %score, %s[%g, %i, %j] : !T
+      yield %score : !T
+    } combine (%a, %b) {
+      %sum = add %a, %b : !T
+      yield %sum : !T
+    }
+    store %most, %y[%g, %i] : !T
+  }
+}
+
+//! case convolution
+//! covers map for
+//! types f32
+//! with LAST=%row|%early
+//! sweep o=3|17 p=2 q=18 c=0|1|3 h=4 w=19|20 r=3
+// Loops are joined only if one sum runs through them all.
+vyre.func @main(%x: !T[%c, %h, %w], %f: !T[%o, %c, %r, %r], %y: write !T[%o, %p, %q]) {
+  %c0 = const 0 : index
+  %one = const 1 : !T
+  map (%k, %i, %j) in (%o, %p, %q) {
+    %total = for %t = %c0 to %c carry(%planes = %one : !T) {
+      %plane = for %u = %c0 to %r carry(%early = %planes : !T) {
+        %down = add %i, %u : index
+        %row = for %v = %c0 to %r carry(%sum = %early : !T) {
+          %across = add %j, %v : index
+          %left = load %x[%t, %down, %across] : !T
+          %right = load %f[%k, %t, %u, %v] : !T
+          %next = fma %left, %right, %sum : !T
+          yield %next : !T
+        }
+        yield $LAST : !T
+      }
+      yield %plane : !T
+    }
+    store %total, %y[%k, %i, %j] : !T
+  }
+}
+
+//! case small-quotients
+//! covers div rem
+//! types i64 u64
+//! sweep n=70 x=~0..2147483647 y=~0..9
+//! sweep n=70 x=~2147483600..2147483647 y=~2147483600..2147483647
+//! sweep n=70 x=~2147483640..2147483648 y=~1..3
+// Where every lane is small, a CPU divides them as floats.
+vyre.func @main(%x: !T[%n], %y: !T[%n], %quotient: write !T[%n], %rest: write !T[%n]) {
+  %seven = const 7 : !T
+  map (%i) in (%n) {
+    %a = load %x[%i] : !T
+    %b = load %y[%i] : !T
+    %q = div %a, %b : !T
+    %r = rem %a, %seven : !T
+    store %q, %quotient[%i] : !T
+    store %r, %rest[%i] : !T
+  }
+}
+
+//! case components-backwards
+//! covers map
+//! types u8 f32
+//! sweep n=0|5|67
+vyre.func @main(%x: !T[%n], %y: write !T[%n, 3]) {
+  %c1 = const 1 : index
+  %c3 = const 3 : index
+  %last = sub %n, %c1 : index
+  map (%i) in (%n) {
+    %from = sub %last, %i : index
+    %v = load %x[%from] : !T
+    map (%k) in (%c3) {
+      %step = cast %k : index to !T
+      %w = add %v, %step : !T
+      store %w, %y[%i, %k] : !T
+    }
+  }
+}
