@@ -45,6 +45,8 @@ bool isRare(mlir::Operation *form);
 /// Gives each iteration of a `map` to a team, unless its inner forms are better
 /// run as loops, and returns whether it did.
 bool scheduleRows(MapOp map, const Target &target);
+/// Adds a variant in which several teams share the one reduction of a long row.
+void splitLongRows(MapOp map, const Target &target);
 /// Whether a body holds a form that a team could share out.
 bool hasWorkForTeam(mlir::Region &body);
 /// Adds the variants for rows that fit a team's registers.

@@ -291,6 +291,8 @@ bool vyre::scheduleRows(MapOp map, const Target &target) {
     });
     return false;
   }
+  if (!isRare(map) && plan.forms.size() == 1)
+    splitLongRows(map, target);
   if (!isRare(map) && !target.isGpu)
     prefetchNextRow(map);
   if (!isRare(map))

@@ -41,6 +41,21 @@ static bool isParityMask(OpOperand &use) {
          use.get().getType().isInteger(64) && matchPattern(use.get(), m_One());
 }
 
+/// And it divides wrongly what it has derived from such a counter.
+static bool isWideDividend(OpOperand &use) {
+  return isa<arith::DivSIOp, arith::DivUIOp>(use.getOwner()) &&
+         use.getOperandNumber() == 0 && use.get().getType().isInteger(64);
+}
+
+/// It widens the negation of a narrow integer's least value to a positive
+/// number.
+static bool isWidenedWithSign(OpOperand &use) {
+  return isa<arith::ExtSIOp, arith::SIToFPOp>(use.getOwner()) &&
+         llvm::is_contained({8U, 16U},
+                            use.get().getType().getIntOrFloatBitWidth()) &&
+         !use.get().getDefiningOp<sched::LoadOp>();
+}
+
 /// And it quiets a constant that is a signalling NaN.
 static bool isSignallingNan(OpOperand &use) {
   APFloat constant(0.0);
@@ -140,8 +155,8 @@ static void concealIn(sched::KernelOp kernel, bool isMesaLike) {
   SmallVector<Operation *> narrow;
   kernel.getBody().walk([&](Operation *op) {
     for (OpOperand &use : op->getOpOperands())
-      if (isSignMask(use) || isParityMask(use) || isWideUnsignedTest(use) ||
-          isSignallingNan(use) ||
+      if (isWideDividend(use) || isSignMask(use) || isParityMask(use) ||
+          isWideUnsignedTest(use) || isSignallingNan(use) ||
           (isMesaLike &&
            (mayBeFoldedZero(use) || hasBitsOfOne(use) || isSignExtended(use))))
         uses.push_back(&use);
@@ -157,13 +172,23 @@ static void concealIn(sched::KernelOp kernel, bool isMesaLike) {
   Value zero = zeros[64] = arith::ShRSIOp::create(
       b, kernel.getGroupId(),
       arith::ConstantOp::create(b, b.getI64IntegerAttr(62)));
-  for (unsigned width : {16, 32})
+  for (unsigned width : {8, 16, 32})
     zeros[width] = arith::TruncIOp::create(b, b.getIntegerType(width), zero);
 
   for (OpOperand *use : uses)
     conceal(*use, zeros[use->get().getType().getIntOrFloatBitWidth()]);
   for (Operation *op : narrow)
     widen(op, zeros[32]);
+
+  // Last, since `widen` makes more of these.
+  uses.clear();
+  kernel.getBody().walk([&](Operation *op) {
+    for (OpOperand &use : op->getOpOperands())
+      if (isWidenedWithSign(use))
+        uses.push_back(&use);
+  });
+  for (OpOperand *use : uses)
+    conceal(*use, zeros[use->get().getType().getIntOrFloatBitWidth()]);
 }
 
 LogicalResult vulkan::concealFromDriver(ModuleOp module, const Target &target) {

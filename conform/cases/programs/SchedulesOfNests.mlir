@@ -164,6 +164,53 @@ vyre.func @main(%x: !T[%c, %h, %w], %f: !T[%o, %c, %r, %r], %y: write !T[%o, %p,
   }
 }
 
+//! case convolution-of-a-fixed-size
+//! covers map for
+//! types f32 i32
+//! with R=2|3|5
+//! sweep o=32 p=2 q=33 c=4|9 h=6 w=37
+//! sweep o=32 p=96 q=32 c=2 h=100 w=36
+// The joined loop's counter is divided by constants.
+vyre.func @main(%x: !T[%c, %h, %w], %f: !T[%o, %c, $R, $R], %y: write !T[%o, %p, %q]) {
+  %c0 = const 0 : index
+  %r = const $R : index
+  %one = const 1 : !T
+  map (%k, %i, %j) in (%o, %p, %q) {
+    %total = contract sequential (%t, %u, %v) in (%c, %r, %r) init(%one : !T) {
+      %down = add %i, %u : index
+      %across = add %j, %v : index
+      %left = load %x[%t, %down, %across] : !T
+      %right = load %f[%k, %t, %u, %v] : !T
+      %term = mul %left, %right : !T
+      yield %term : !T
+    } combine (%a, %b) {
+      %sum = add %a, %b : !T
+      yield %sum : !T
+    }
+    store %total, %y[%k, %i, %j] : !T
+  }
+}
+
+//! case few-long-rows
+//! covers map reduce
+//! types f32
+//! with ORDER=halving|adjacent
+//! sweep m=1|3 n=131072|196700
+vyre.func @main(%x: !T[%m, %n], %y: write !T[%m]) {
+  %one = const 1 : !T
+  map (%i) in (%m) {
+    %total = reduce $ORDER (%j) in (%n) init(%one : !T) {
+      %v = load %x[%i, %j] : !T
+      %square = mul %v, %v : !T
+      yield %square : !T
+    } combine (%a, %b) {
+      %sum = add %a, %b : !T
+      yield %sum : !T
+    }
+    store %total, %y[%i] : !T
+  }
+}
+
 //! case small-quotients
 //! covers div rem
 //! types i64 u64

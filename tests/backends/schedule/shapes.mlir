@@ -150,3 +150,24 @@ vyre.func @divided(%x: i32[%n], %by: i32, %y: write i32[%n]) {
     store %w, %y[%i] : i32
   }
 }
+
+// A few long rows are reduced in runs, which have a buffer for their totals.
+// RUN: vyre-compile %s -o - --emit plan --backend nvvm --entry norms | FileCheck %s --check-prefix=RUNS
+// RUNS: = 65536
+// RUNS: [[TOTALS:b[0-9]+]] = allocate f32
+// RUNS: dispatch {{.*}}%x{{.*}}[[TOTALS]]
+// RUNS: dispatch {{.*}}[[TOTALS]], %y
+vyre.func @norms(%x: f32[%m, %n], %y: write f32[%m]) {
+  %zero = const 0.0 : f32
+  map (%i) in (%m) {
+    %total = reduce halving (%j) in (%n) init(%zero : f32) {
+      %v = load %x[%i, %j] : f32
+      %square = mul %v, %v : f32
+      yield %square : f32
+    } combine (%a, %b) {
+      %sum = add %a, %b : f32
+      yield %sum : f32
+    }
+    store %total, %y[%i] : f32
+  }
+}
