@@ -57,18 +57,43 @@ Values SchedBuilder::delinearize(Value position, ValueRange extents) {
   return indices;
 }
 
+/// A box's first extent, or none if another is empty, so that no long loop goes
+/// round nothing.
+static Value getFirstTrips(SchedBuilder &b, ValueRange extents) {
+  Values doubtful =
+      llvm::filter_to_vector(extents.drop_front(), [](Value extent) {
+        return getConstantIndex(extent).value_or(0) <= 0;
+      });
+  if (doubtful.empty() ||
+      getConstantIndex(extents[0]).value_or(INT64_MAX) <= UINT16_MAX)
+    return extents[0];
+  // Schedules look for loops whose bounds are outside their form.
+  OpBuilder::InsertionGuard guard(b);
+  for (Operation *op = b.getInsertionBlock()->getParentOp();
+       op && (isControlFlow(op) || isParallelForm(op)) &&
+       llvm::none_of(extents, [&](Value x) { return isInside(x, op); });
+       op = op->getParentOp())
+    b.setInsertionPoint(op);
+  Value trips = extents[0];
+  for (Value extent : doubtful)
+    trips = b.select(b.gt(extent, 0), trips, b.index(0));
+  // The `min` shows that the counter stays below the extent.
+  return b.min(extents[0], trips);
+}
+
 Values
 SchedBuilder::createLoopNest(ValueRange extents, ValueRange inits,
                              Callback<Values(ValueRange, ValueRange)> body) {
   if (extents.empty())
     return body({}, inits);
-  return createFor(
-      index(0), extents[0], {}, inits, [&](Value counter, ValueRange carried) {
-        return createLoopNest(extents.drop_front(), carried,
-                              [&](ValueRange rest, ValueRange inner) {
-                                return body(concat(counter, rest), inner);
-                              });
-      });
+  return createFor(index(0), getFirstTrips(*this, extents), {}, inits,
+                   [&](Value counter, ValueRange carried) {
+                     return createLoopNest(
+                         extents.drop_front(), carried,
+                         [&](ValueRange rest, ValueRange inner) {
+                           return body(concat(counter, rest), inner);
+                         });
+                   });
 }
 
 Values SchedBuilder::createIfOr(Value condition, Callback<Values()> whenTrue,

@@ -153,6 +153,8 @@ static void splitOffSums(MapOp map, Search search, const Target &target) {
             b.min(b.bitAnd(getRowsIn(64 << 20), -16), 256));
   Value suits =
       b.bitAnd(range->isValid, b.bitAnd(b.gt(batch, 0), b.gt(candidates, 2)));
+  // Any number of planes may hold no row.
+  suits = b.bitAnd(suits, b.gt(rows, 0));
   // A batch is part of a plane of the map, or several whole planes.
   Value pitch = b.max(b.min(rows, batch), 0);
   Value planes = b.getVolume(leading);

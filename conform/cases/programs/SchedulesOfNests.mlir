@@ -201,3 +201,63 @@ vyre.func @main(%x: !T[%n], %y: write !T[%n, 3]) {
     }
   }
 }
+
+//! case search-in-no-rows
+//! covers map reduce for
+//! types f32
+//! sweep planes=4611686018427387904 rows=0|-3 m=2 n=20 d=3
+//! sweep planes=1 rows=2 m=2 n=20 d=3
+vyre.func @main(%q: !T[%m, %d], %k: !T[%n, %d], %planes: index, %rows: index, %y: write !T[%m]) {
+  %c0 = const 0 : index
+  %zero = const 0 : !T
+  map (%g, %i) in (%planes, %rows) {
+    %most = reduce halving (%j) in (%n) init(%zero : !T) {
+      %score = for %t = %c0 to %d carry(%sum = %zero : !T) {
+        %left = load %q[%i, %t] : !T
+        %right = load %k[%j, %t] : !T
+        %next = fma %left, %right, %sum : !T
+        yield %next : !T
+      }
+      yield %score : !T
+    } combine (%a, %b) {
+      %sum = add %a, %b : !T
+      yield %sum : !T
+    }
+    store %most, %y[%i] : !T
+  }
+}
+
+//! case inner-boxes-without-elements
+//! covers map reduce
+//! types i32
+//! sweep many=4611686018427387904 none=0|-1 m=2 n=300
+//! sweep many=2 none=1|2 m=2 n=300
+// No loop goes round the long axis of an empty box.
+vyre.func @main(%x: !T[%m, %n], %many: index, %none: index, %y: write !T[%m, %m, %m],
+                %z: write !T[%m, %m, %m], %w: write !T[%m]) {
+  %zero = const 0 : !T
+  map (%k) in (%m) {
+    %first = reduce halving (%j) in (%n) init(%zero : !T) {
+      %v = load %x[%k, %j] : !T
+      yield %v : !T
+    } combine (%a, %b) {
+      %sum = add %a, %b : !T
+      yield %sum : !T
+    }
+    map (%g, %i) in (%many, %none) {
+      store %first, %y[%k, %g, %i] : !T
+    }
+  }
+  map (%k) in (%m) {
+    %total = reduce halving (%g, %i) in (%many, %none) init(%zero : !T) {
+      %v = load %x[%g, %k] : !T
+      %u = load %x[%i, %k] : !T
+      store %u, %z[%g, %i, %k] : !T
+      yield %v : !T
+    } combine (%a, %b) {
+      %sum = add %a, %b : !T
+      yield %sum : !T
+    }
+    store %total, %w[%k] : !T
+  }
+}
