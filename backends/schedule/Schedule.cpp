@@ -20,8 +20,18 @@ unsigned vyre::countOps(Region &region) {
   return count;
 }
 
+/// Each copy of an `alloc` takes private memory of its own.
+static bool holdsArray(Region &region) {
+  constexpr int64_t fewElements = 16;
+  int64_t elements = 0;
+  region.walk([&](AllocOp alloc) {
+    elements += getStaticCount(alloc).value_or(fewElements + 1);
+  });
+  return elements > fewElements;
+}
+
 bool vyre::isSmall(Region &region, unsigned limit) {
-  return countOps(region) <= limit && !hasLoop(region);
+  return countOps(region) <= limit && !hasLoop(region) && !holdsArray(region);
 }
 
 Value vyre::getGrain(SchedBuilder &b, Value work) {

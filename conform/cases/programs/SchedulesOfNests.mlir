@@ -261,3 +261,25 @@ vyre.func @main(%x: !T[%m, %n], %many: index, %none: index, %y: write !T[%m, %m,
     store %total, %w[%k] : !T
   }
 }
+
+//! case components-with-tables
+//! covers map alloc
+//! types f32
+//! sweep n=2
+// Four copies of this body would need more private memory than a GPU has.
+vyre.func @main(%x: !T[%n, 4], %y: write !T[%n, 5]) {
+  %c4 = const 4 : index
+  %room = const 4200 : index
+  map (%i) in (%n) {
+    %first = load %x[%i, %i] : !T
+    store %first, %y[%i, %c4] : !T
+    map (%k) in (%c4) {
+      %table = alloc [%room] : !T
+      %v = load %x[%i, %k] : !T
+      %at = cast %v : !T to index
+      store %v, %table[%at] : !T
+      %w = load %table[%k] : !T
+      store %w, %y[%i, %k] : !T
+    }
+  }
+}
