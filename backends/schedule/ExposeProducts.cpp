@@ -46,8 +46,14 @@ void vyre::fillOutTriangle(MapOp map, function_ref<bool(MapOp)> isBetter,
   if (!loop || !onlyReads(loop) || inner.getExtents().size() != 1 ||
       map.getExtents().size() == maxRank || !isa<YieldOp>(inner->getNextNode()))
     return;
-  // Outside the triangle, a deeper loop might take any number of trips.
-  if (hasLoop(loop->getRegion(0)))
+  // Outside the triangle, a loop that differs by element might take any number
+  // of trips.
+  Strides elements(inner.getBody().getArgument(0));
+  ValueRange bounds = isParallelForm(loop) ? getExtents(loop)
+                                           : loop->getOperands().take_front(2);
+  if (hasLoop(loop->getRegion(0)) ||
+      (!isa<ForOp>(loop) && !isParallelForm(loop)) ||
+      llvm::any_of(bounds, [&](Value bound) { return elements.varies(bound); }))
     return;
   HostRanges ranges(map);
   std::optional<HostRanges::Range> range = ranges.get(inner.getExtents()[0]);
