@@ -120,9 +120,8 @@ TEST_CASE("a permission stays with the program that has it") {
   CHECK(results[0].getBits() == 0x3a000000);
   CHECK(results[1].getBits() == 0x3a000400);
 
-  expectError(
-      compose(exact, expectValue(exact.allow({Permission::Flush})), {}),
-      ErrorCode::InvalidArgument, "only one of the programs");
+  expectError(compose(exact, expectValue(exact.allow({Permission::Flush})), {}),
+              ErrorCode::InvalidArgument, "only one of the programs");
 }
 
 TEST_CASE("a link that cannot hold is refused") {
