@@ -119,7 +119,7 @@ Status Job::finish(plan::PtxKernel &result) {
       return Error{ErrorCode::Internal, "this build of LLVM cannot emit PTX"};
     passes.run(*code);
   }
-  result = {std::string(ptx), arenaBytes};
+  result = {nvvm::widenShortOps(ptx), arenaBytes};
   return {};
 }
 

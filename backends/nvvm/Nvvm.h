@@ -23,6 +23,9 @@ Status emitPtx(mlir::ModuleOp module, const DeviceInfo &device,
 
 void addDialects(mlir::DialectRegistry &registry);
 
+/// The same PTX, with the 16-bit instructions that are not trusted done in 32.
+std::string widenShortOps(llvm::StringRef ptx);
+
 } // namespace vyre::nvvm
 
 #endif // VYRE_BACKENDS_NVVM_NVVM_H

@@ -7,6 +7,10 @@
 
 using namespace vyre;
 
+/// Vulkan reports no such limit. NVIDIA's driver compiles a kernel with this
+/// much, and fails on one with 16,000 bytes.
+static constexpr uint64_t maxPrivateBytes = 8 << 10;
+
 namespace {
 class SpirvKind : public BackendKind {
   std::string getName() const override { return "spirv"; }
@@ -19,7 +23,7 @@ class SpirvKind : public BackendKind {
   /// Its floats are trusted with nothing, which is right on any device.
   Target getNominalTarget() const override {
     Target target{
-        .name = getName(), .isGpu = true, .maxPrivateBytes = 64 << 10};
+        .name = getName(), .isGpu = true, .maxPrivateBytes = maxPrivateBytes};
     target.device = {.name = "a typical Vulkan device",
                      .driver = {},
                      .subgroupSize = 32,

@@ -313,10 +313,10 @@ vyre.func @main(%x: !T[%m, %n], %many: index, %none: index, %y: write !T[%m, %m,
 //! covers map alloc
 //! types f32
 //! sweep n=2
-// Four copies of this body would need more private memory than a GPU has.
+// Four copies of this body would need more private memory than Vulkan gives.
 vyre.func @main(%x: !T[%n, 4], %y: write !T[%n, 5]) {
   %c4 = const 4 : index
-  %room = const 4200 : index
+  %room = const 1500 : index
   map (%i) in (%n) {
     %first = load %x[%i, %i] : !T
     store %first, %y[%i, %c4] : !T
@@ -328,5 +328,23 @@ vyre.func @main(%x: !T[%n, 4], %y: write !T[%n, 5]) {
       %w = load %table[%k] : !T
       store %w, %y[%i, %k] : !T
     }
+  }
+}
+
+//! case large-table
+//! covers map alloc
+//! types f32
+//! with ROOM=2048|4000
+//! sweep limit n=2
+// A backend that cannot hold it must say so, and not leave that to its driver.
+vyre.func @main(%x: !T[%n], %y: write !T[%n]) {
+  %room = const $ROOM : index
+  map (%i) in (%n) {
+    %table = alloc [%room] : !T
+    %v = load %x[%i] : !T
+    %at = cast %v : !T to index
+    store %v, %table[%at] : !T
+    %w = load %table[%i] : !T
+    store %w, %y[%i] : !T
   }
 }
