@@ -22,7 +22,8 @@ struct Options {
   uint32_t seed = 0;
   std::string backend = "cpu";
   DeviceOptions device;
-  std::vector<Permission> permissions;
+  std::vector<Permission> permissions{Permission::Contract,
+                                      Permission::Reassociate};
   std::vector<std::string> prompts;
   int64_t promptLength = 8;
   int64_t steps = 16;
@@ -55,11 +56,8 @@ static Options parseOptions(int argc, char **argv) {
   app.add_option("--backend", o.backend)->capture_default_str();
   app.add_option("--threads", o.device.threads, "The most that cpu may use");
   app.add_flag_callback(
-      "--contract", [&] { o.permissions.push_back(Permission::Contract); },
-      "Allow the permission of that name");
-  app.add_flag_callback(
-      "--reassociate",
-      [&] { o.permissions.push_back(Permission::Reassociate); }, "Likewise");
+      "--strict", [&] { o.permissions.clear(); },
+      "Grant neither contract nor reassociate");
   auto *ids = app.add_option(
       "--ids", o.prompts,
       "A prompt, such as 1,50,7. Several of one length are a batch");

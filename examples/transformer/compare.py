@@ -26,6 +26,8 @@ SHAPE = {
     "tie_word_embeddings": True,
 }
 
+PERMISSIONS = ["contract+reassociate", "none"]
+
 # A phase, which is "prefill" or "decode", and its milliseconds a step.
 Figures = Iterator[tuple[str, float]]
 
@@ -34,7 +36,8 @@ def time_vyre(options: argparse.Namespace, backend: str, permissions: str) -> Fi
     command = [options.program, "--synthetic", "135m", "--backend", backend]
     for name in ("threads", "prompt_length", "steps", "runs"):
         command += ["--" + name.replace("_", "-"), str(getattr(options, name))]
-    command += [f"--{name}" for name in permissions.split("+") if name != "none"]
+    if permissions == "none":
+        command.append("--strict")
     lines = subprocess.check_output(command, text=True).splitlines()
     report = dict(line.split(": ", 1) for line in lines)
     print(f"{report['device']}, compiled in {report['compile ms']} ms: {report['logits sha256']}")
@@ -109,8 +112,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--permissions",
         nargs="+",
-        default=["contract+reassociate", "none"],
-        choices=["none", "contract", "reassociate", "contract+reassociate"],
+        default=PERMISSIONS,
+        choices=PERMISSIONS,
         help="each is timed",
     )
     parser.add_argument(
