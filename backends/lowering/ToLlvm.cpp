@@ -9,7 +9,10 @@
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Iterators.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Rewrite/PatternApplicator.h"
 
 using namespace mlir;
 using namespace vyre;
@@ -167,6 +170,25 @@ void LlvmLowering::lowerKernel(sched::KernelOp kernel, ModuleOp into) {
   });
 }
 
+/// Lowering a loop or a branch moves all that follows it to a new block. From
+/// the last to the first, each op moves once.
+static LogicalResult lowerControlFlow(ModuleOp kernels) {
+  SmallVector<Operation *> ops;
+  kernels.walk<WalkOrder::PreOrder, ReverseIterator>([&](Operation *op) {
+    if (isa<scf::IfOp, scf::WhileOp>(op))
+      ops.push_back(op);
+  });
+  RewritePatternSet patterns(kernels.getContext());
+  populateSCFToControlFlowConversionPatterns(patterns);
+  FrozenRewritePatternSet frozen(std::move(patterns));
+  PatternApplicator applicator(frozen);
+  applicator.applyDefaultCostModel();
+  PatternRewriter rewriter(kernels.getContext());
+  return success(llvm::all_of(ops, [&](Operation *op) {
+    return succeeded(applicator.matchAndRewrite(op, rewriter));
+  }));
+}
+
 LogicalResult LlvmLowering::run(ModuleOp module) {
   MLIRContext *context = module.getContext();
   auto b = Builder::atBlockEnd(module.getLoc(), module.getBody());
@@ -175,9 +197,11 @@ LogicalResult LlvmLowering::run(ModuleOp module) {
        llvm::make_early_inc_range(module.getOps<sched::KernelOp>()))
     lowerKernel(kernel, kernels);
 
+  if (failed(lowerControlFlow(kernels)))
+    return kernels.emitError("cannot lower the control flow of the kernels");
+
   LLVMTypeConverter types(context);
   RewritePatternSet patterns(context);
-  populateSCFToControlFlowConversionPatterns(patterns);
   arith::populateArithToLLVMConversionPatterns(types, patterns);
   populateMathToLLVMConversionPatterns(types, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(types, patterns);
