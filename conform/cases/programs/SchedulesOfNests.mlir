@@ -176,16 +176,19 @@ vyre.func @main(%x: !T[%c, %h, %w], %f: !T[%o, %c, $R, $R], %y: write !T[%o, %p,
   %r = const $R : index
   %one = const 1 : !T
   map (%k, %i, %j) in (%o, %p, %q) {
-    %total = contract sequential (%t, %u, %v) in (%c, %r, %r) init(%one : !T) {
-      %down = add %i, %u : index
-      %across = add %j, %v : index
-      %left = load %x[%t, %down, %across] : !T
-      %right = load %f[%k, %t, %u, %v] : !T
-      %term = mul %left, %right : !T
-      yield %term : !T
-    } combine (%a, %b) {
-      %sum = add %a, %b : !T
-      yield %sum : !T
+    %total = for %t = %c0 to %c carry(%planes = %one : !T) {
+      %plane = contract sequential (%u, %v) in (%r, %r) init(%planes : !T) {
+        %down = add %i, %u : index
+        %across = add %j, %v : index
+        %left = load %x[%t, %down, %across] : !T
+        %right = load %f[%k, %t, %u, %v] : !T
+        %term = mul %left, %right : !T
+        yield %term : !T
+      } combine (%a, %b) {
+        %sum = add %a, %b : !T
+        yield %sum : !T
+      }
+      yield %plane : !T
     }
     store %total, %y[%k, %i, %j] : !T
   }
