@@ -10,6 +10,12 @@ file(GLOB vulkan_sources vulkan/*.cpp)
 set_source_files_properties(${vulkan_sources} PROPERTIES
   COMPILE_OPTIONS -Wno-missing-field-initializers)
 
+# Clang's check of a call's type reads the bytes before the function, and a kernel
+# may be the first thing in its mapping.
+if(VYRE_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  set_source_files_properties(cpu/Workers.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=function)
+endif()
+
 # libvyre-runtime, shared and static: all that runs an artefact, behind
 # <vyre/runtime.h>. The library above is only a part of it.
 set_target_properties(vyre-runtime PROPERTIES OUTPUT_NAME vyre-runtime-part)

@@ -1,5 +1,5 @@
 vyre_add_library(vyre-float-formulas MLIR SOURCES Formula.cpp Operands.cpp
-  LINK vyre-floats vyre-reference doctest::doctest)
+  LINK vyre-reference doctest::doctest)
 vyre_add_unit_test(floats MLIR SOURCES FaultyDevice.cpp LegalizeTest.cpp ProbeTest.cpp
   LINK vyre-float-formulas)
 vyre_add_unit_test(device-floats MLIR SOURCES BackendTest.cpp LINK vyre-float-formulas)
