@@ -21,7 +21,14 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.environment["VYRE_VULKAN_VALIDATE"] = "1"
 config.environment["VYRE_VERIFY"] = "1"
-for name in ("VK_DRIVER_FILES", "VK_ICD_FILENAMES", "XDG_RUNTIME_DIR"):
+for name in (
+    "ASAN_OPTIONS",
+    "UBSAN_OPTIONS",
+    "VK_DRIVER_FILES",
+    "VK_ICD_FILENAMES",
+    "VYRE_VULKAN_VALIDATE",
+    "XDG_RUNTIME_DIR",
+):
     if name in os.environ:
         config.environment[name] = os.environ[name]
 
