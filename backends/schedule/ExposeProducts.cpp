@@ -16,24 +16,11 @@ static bool isProduct(MapOp map) {
 
 /// The only loop or form of a block, if nothing before it writes.
 static Operation *findOnlyLoop(Region &region) {
-  Operation *found = nullptr;
-  for (Operation &op : region.front()) {
-    if (hasOp(&op, isLoopOrForm)) {
-      if (found)
-        return nullptr;
-      found = &op;
-    } else if (!found && !onlyReads(&op)) {
+  Operation *first = findFirstLoop(region);
+  for (Operation *op = first; op; op = op->getNextNode())
+    if (op != first && hasOp(op, isLoopOrForm))
       return nullptr;
-    }
-  }
-  return found;
-}
-
-/// Clones the ops that precede `end` in its block.
-static void cloneUpTo(SchedBuilder &b, Operation *end, IRMapping &mapping) {
-  for (Operation &op :
-       llvm::make_range(end->getBlock()->begin(), end->getIterator()))
-    b.clone(op, mapping);
+  return first;
 }
 
 /// A triangle, such as causal attention's scores, is computed as the rectangle
@@ -100,9 +87,7 @@ struct Search {
 } // namespace
 
 std::optional<Search> Search::match(MapOp map) {
-  Operation *op = &map.getBody().front().front();
-  while (op && !hasOp(op, isLoopOrForm))
-    op = onlyReads(op) ? op->getNextNode() : nullptr;
+  Operation *op = findFirstLoop(map.getBody());
   Search search{op, {}, {}, {}, {}};
   if (auto loop = dyn_cast_or_null<ForOp>(op); loop && isNormalized(loop))
     search = {op, loop.getCounter(), loop.getUpper(), loop.getCarried(), {}};

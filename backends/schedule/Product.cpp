@@ -14,6 +14,22 @@ bool vyre::onlyReads(Operation *op) {
   });
 }
 
+Operation *vyre::findFirstLoop(Region &region) {
+  for (Operation &op : region.front()) {
+    if (hasOp(&op, isLoopOrForm))
+      return &op;
+    if (!onlyReads(&op))
+      break;
+  }
+  return nullptr;
+}
+
+void vyre::cloneUpTo(SchedBuilder &b, Operation *end, IRMapping &mapping) {
+  for (Operation &op :
+       llvm::make_range(end->getBlock()->begin(), end->getIterator()))
+    b.clone(op, mapping);
+}
+
 /// The seeds, and the values of a block that cannot be computed without them.
 /// An `if` is moved and copied whole, so all its results need all its inputs.
 static llvm::DenseSet<Value> getFollowers(ValueRange seeds, Block &block) {

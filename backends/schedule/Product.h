@@ -68,6 +68,11 @@ struct Product : LoopInMap {
 
 /// Whether an op, with its regions, neither writes nor allocates.
 bool onlyReads(mlir::Operation *op);
+/// The first op of a region that is or holds a loop or a form, if nothing
+/// before it writes.
+mlir::Operation *findFirstLoop(mlir::Region &region);
+/// Clones the ops that precede `end` in its block.
+void cloneUpTo(SchedBuilder &b, mlir::Operation *end, mlir::IRMapping &mapping);
 
 /// If a map holds just another round one loop, and `isBetter` likes the two as
 /// one box, adds that as a variant and hands it to `finish`.

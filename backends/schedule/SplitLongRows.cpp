@@ -12,20 +12,9 @@ using namespace vyre;
 
 static constexpr int64_t runLength = halvingBlockSize * halvingBlockSize;
 
-/// The row's first form, if that and all before it only read.
-static ReduceOp findReduction(MapOp map) {
-  for (Operation &op : map.getBody().front()) {
-    if (!onlyReads(&op))
-      return nullptr;
-    if (hasOp(&op, isLoopOrForm))
-      return dyn_cast<ReduceOp>(op);
-  }
-  return nullptr;
-}
-
 void vyre::splitLongRows(MapOp map, const Target &target) {
-  ReduceOp reduce = findReduction(map);
-  if (!reduce || reduce.getExtents().size() != 1 ||
+  auto reduce = dyn_cast_or_null<ReduceOp>(findFirstLoop(map.getBody()));
+  if (!reduce || !onlyReads(reduce) || reduce.getExtents().size() != 1 ||
       isInside(reduce.getExtents()[0], map) ||
       map.getExtents().size() == maxRank)
     return;
@@ -47,9 +36,7 @@ void vyre::splitLongRows(MapOp map, const Target &target) {
     auto copyRow = [&](ValueRange indices, Operation *end) {
       IRMapping mapping;
       mapping.map(map.getBody().getArguments(), indices);
-      for (Operation &op :
-           llvm::make_range(map.getBody().front().begin(), end->getIterator()))
-        b.clone(op, mapping);
+      cloneUpTo(b, end, mapping);
       return cast<ReduceOp>(mapping.lookup(reduce.getOperation()));
     };
     auto locate = [&](ValueRange row) {
