@@ -23,6 +23,26 @@ static Operation *findOnlyLoop(Region &region) {
   return first;
 }
 
+/// The host's test that the rows of a map may all be taken as long as the range
+/// of their `extent` allows. That range can be far too wide, as it is for a
+/// band or for a `select`, so the middle row must fill a fair part of it.
+static Value fillsRange(SchedBuilder &b, MapOp map, Value extent,
+                        const HostRanges::Range &range) {
+  constexpr int64_t mostWaste = 8;
+  if (range.low == range.high)
+    return range.isValid;
+  HostRanges middle(map);
+  for (auto [index, count] :
+       llvm::zip_equal(map.getBody().getArguments(), map.getExtents()))
+    middle.pin(index, b.div(count, 2));
+  std::optional<HostRanges::Range> row = middle.get(extent);
+  if (!row)
+    return b.boolean(false);
+  return b.bitAnd(
+      b.bitAnd(range.isValid, row->isValid),
+      b.apply(Opcode::Le, {b.div(range.high, mostWaste), row->low}));
+}
+
 /// A triangle, such as causal attention's scores, is computed as the rectangle
 /// round it, and only its own elements are stored. The extra loads are safe:
 /// what lets one go unchecked holds for the whole range of each index.
@@ -65,7 +85,7 @@ void vyre::fillOutTriangle(MapOp map, function_ref<bool(MapOp)> isBetter,
       });
   if (!isBetter(whole))
     return whole.erase();
-  addVariant(map, range->isValid, [&] {
+  addVariant(map, fillsRange(b, map, inner.getExtents()[0], *range), [&] {
     whole->moveBefore(map);
     finish(whole);
   });
@@ -142,8 +162,8 @@ static void splitOffSums(MapOp map, Search search, const Target &target) {
                                             : target.threads * (512 << 10)),
                      -256),
             b.min(b.bitAnd(getRowsIn(64 << 20), -16), 256));
-  Value suits =
-      b.bitAnd(range->isValid, b.bitAnd(b.gt(batch, 0), b.gt(candidates, 2)));
+  Value suits = b.bitAnd(fillsRange(b, map, search.extent, *range),
+                         b.bitAnd(b.gt(batch, 0), b.gt(candidates, 2)));
   // Any number of planes may hold no row.
   suits = b.bitAnd(suits, b.gt(rows, 0));
   // A batch is part of a plane of the map, or several whole planes.

@@ -21,6 +21,8 @@ public:
     unsigned bits;
   };
   std::optional<Range> get(mlir::Value value);
+  /// Narrows an index of the form to one value of the host's, before any `get`.
+  void pin(mlir::Value index, mlir::Value at) { known[index] = getExact(at); }
 
   /// A test that an `index` is always a multiple of a power of two, or null.
   mlir::Value isMultiple(mlir::Value value, int64_t factor,
