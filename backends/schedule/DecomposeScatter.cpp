@@ -1,6 +1,7 @@
 #include "backends/schedule/Decompose.h"
 
 #include "backends/schedule/Bounds.h"
+#include "backends/schedule/Schedule.h"
 #include "dialects/Sizes.h"
 
 using namespace mlir;
@@ -13,10 +14,11 @@ public:
 
   void runAtomically(ArrayRef<Opcode> atomics);
   void runSerially();
-  void runBlocksInTurn();
+  void runBlocksFromHost();
   void runBlocksPerElement();
 
 private:
+  void runBlocksInTurn();
   /// Combines the tree of `count` blocks, if there are any, into an element.
   void addTree(ValueRange position, TreeStack &stack, Value count);
 
@@ -184,22 +186,49 @@ void ScatterLowering::runBlocksInTurn() {
   });
 }
 
-/// A kernel cannot allocate by size, so each element rereads every source. With
-/// no element the sources are still read once, since they may fail a check.
+/// Whether `x` comes before `y` in row-major order.
+static Value precedes(SchedBuilder &b, ValueRange x, ValueRange y) {
+  Value result = b.boolean(false);
+  for (auto [left, right] : llvm::reverse(llvm::zip_equal(x, y)))
+    result = b.select(b.eq(left, right), result, b.lt(left, right));
+  return result;
+}
+
+/// A kernel cannot allocate by size, so each element that has a term rereads
+/// every source. That pass also finds the next such element, since a view may
+/// have far too many to visit, or to number.
 void ScatterLowering::runBlocksPerElement() {
+  // A cursor is a stage and a position. The first pass is for no element.
+  enum Stage : int64_t { Start, AtElement, End };
+  Value zero = b.index(0);
+  auto getCursor = [&](Stage stage) {
+    return concat(b.index(stage), Values(sizes.size(), zero));
+  };
   Values sums = b.createLocal(types, 1);
   Value present = b.createLocal(b.getI1Type(), 1)[0];
-  Value zero = b.index(0);
-  b.createFor(zero, b.max(b.getVolume(sizes), 1), {}, [&](Value element) {
+  Values next =
+      b.createLocal(SmallVector<Type>(sizes.size() + 1, b.getIndexType()), 1);
+
+  auto visit = [&](ValueRange cursor, ValueRange position, ValueRange term) {
+    Values own = concat(b.index(AtElement), position);
+    Values least = b.loadTuple(next, zero);
+    Value isLater = precedes(b, cursor, own);
+    b.storeTuple(
+        b.select(b.bitAnd(isLater, precedes(b, own, least)), own, least), next,
+        zero);
+    Value isElsewhere = b.bitOr(isLater, precedes(b, own, cursor));
+    b.createIf(b.apply(Opcode::Not, isElsewhere),
+               [&] { accumulate(b, scatter, term, sums, present, zero); });
+  };
+  auto runPass = [&](ValueRange cursor) {
     auto combineTuples = getCombine(b, scatter.getCombiner());
     TreeStack stack(b, types, combineTuples);
+    b.storeTuple(getCursor(End), next, zero);
     Values count =
         b.createFor(zero, blocks, {}, zero, [&](Value block, ValueRange seen) {
           b.store(b.boolean(false), present, zero);
           forEachSourceOf(block, [&](ValueRange position, ValueRange term) {
-            b.createIf(b.eq(b.linearize(position, sizes), element), [&] {
-              accumulate(b, scatter, term, sums, present, zero);
-            });
+            visit(cursor, position, term);
           });
           auto push = [&] {
             stack.push(seen[0], b.loadTuple(sums, zero));
@@ -207,8 +236,31 @@ void ScatterLowering::runBlocksPerElement() {
           };
           return b.createIfOr(b.load(present, zero), push, seen);
         });
-    addTree(b.delinearize(element, sizes), stack, count[0]);
-  });
+    addTree(cursor.drop_front(), stack, count[0]);
+    return b.loadTuple(next, zero);
+  };
+  b.createWhile(
+      getCursor(Start),
+      [&](ValueRange cursor) { return b.lt(cursor[0], b.index(End)); },
+      runPass);
+}
+
+/// Room for each element is a waste if there are far more of them than it takes
+/// steps to reread the sources.
+void ScatterLowering::runBlocksFromHost() {
+  constexpr int64_t elementsPerStep = 1024;
+  Value steps = b.getVolume({total, total});
+  b.createIf(
+      b.lt(steps, b.ceilDiv(b.getVolume(sizes), elementsPerStep)),
+      [&] {
+        markRare(b.createMap(b.index(1),
+                             [&](ValueRange) { runBlocksPerElement(); }));
+        return Values();
+      },
+      [&] {
+        runBlocksInTurn();
+        return Values();
+      });
 }
 
 void vyre::decomposeScatter(ScatterOp scatter, const Target &target) {
@@ -223,7 +275,7 @@ void vyre::decomposeScatter(ScatterOp scatter, const Target &target) {
                                    "two sources may name one element");
     lowering.runSerially();
   } else if (outermost) {
-    lowering.runBlocksInTurn();
+    lowering.runBlocksFromHost();
   } else {
     lowering.runBlocksPerElement();
   }

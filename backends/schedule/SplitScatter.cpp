@@ -214,6 +214,8 @@ void ScatterSplitter::run(const Target &target) {
   auto most = static_cast<int64_t>(
       std::min<uint64_t>(target.device.maxBufferBytes - 1, uint64_t{8} << 32));
   Value suits = b.bitAnd(b.lt(b.div(count, 16), limit), b.lt(count, most / 8));
+  // With no block, `count` says nothing of how many elements there are.
+  suits = b.bitAnd(suits, b.gt(blocks, 0));
   addVariant(whole, suits, [&] {
     b.setInsertionPoint(whole);
     sums = b.createScratch(types, count);
