@@ -13,23 +13,29 @@ using namespace vyre;
 /// In elements, so that a line arrives before it is needed.
 static constexpr int64_t leastDistance = 512;
 
-/// Whether an access moves along memory with its form's index.
-static bool isStream(const FlatAccess &access, Operation *form, Region &outer) {
-  Region &body = form->getRegion(0);
-  return access.op->getParentRegion() == &body &&
-         !isInside(access.buffer, outer.getParentOp()) &&
-         Strides(body.getArguments().back()).get(access.offset) == 1 &&
-         isIndexArithmetic(access.offset, outer);
+/// The accesses that each iteration of `pass` makes to memory from outside
+/// `outer`, and that move along it with the last index.
+static SmallVector<FlatAccess, 4> findStreams(Operation *pass,
+                                              Operation *outer) {
+  Region &body = pass->getRegion(0);
+  Strides strides(body.getArguments().back());
+  return llvm::filter_to_vector<4>(
+      FlatAccess::collect(pass), [&](const FlatAccess &access) {
+        return access.op->getParentRegion() == &body &&
+               !isInside(access.buffer, outer) &&
+               strides.get(access.offset) == 1;
+      });
 }
 
 void vyre::prefetchAhead(sched::LaunchOp launch) {
   constexpr int64_t bytesAhead = 2048;
   launch.walk([&](sched::LanesOp lanes) {
-    Strides strides(lanes.getBody().getArgument(0));
+    if (lanes.getWidth() == 1)
+      return;
     SmallVector<std::pair<Value, LinearForm>> fetched;
-    for (sched::LoadOp load : lanes.getBody().getOps<sched::LoadOp>()) {
-      if (lanes.getWidth() == 1 || isInside(load.getBuffer(), launch) ||
-          strides.get(load.getOffset()) != 1)
+    for (const FlatAccess &stream : findStreams(lanes, launch)) {
+      auto load = dyn_cast<sched::LoadOp>(stream.op);
+      if (!load)
         continue;
       // One fetch serves a line, and so a stencil's neighbours.
       int64_t bytes = getByteSize(getDataType(load.getType()));
@@ -70,13 +76,13 @@ void vyre::prefetchNextRow(MapOp map) {
   });
   size_t turn = 0;
   for (Operation *form : forms)
-    for (const FlatAccess &access : FlatAccess::collect(form)) {
+    for (const FlatAccess &access : findStreams(form, map)) {
       // A line that is only written need not be fetched.
       bool isRead = llvm::any_of(access.buffer.getUsers(), [&](Operation *op) {
         return isa<sched::LoadOp>(op) && map->isAncestor(op);
       });
       if (!isRead || !ofRow.contains(access.offset) ||
-          !isStream(access, form, map.getBody()) ||
+          !isIndexArithmetic(access.offset, map.getBody()) ||
           !seen.insert(access.buffer).second)
         continue;
       Region &host = hosts[turn++ % hosts.size()]->getRegion(0);

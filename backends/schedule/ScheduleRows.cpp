@@ -244,6 +244,12 @@ static void scheduleAnyRows(MapOp map, const Target &target,
 static void addDeepVariant(const RowPlan &shallow) {
   MapOp map = shallow.map;
   const Target &target = *shallow.target;
+  auto holdsWork = [&](Operation *op) {
+    return op != map && isa<MapOp, ReduceOp>(op) &&
+           hasWorkForTeam(op->getRegion(0));
+  };
+  if (!hasOp(map, holdsWork))
+    return;
   RowPlan deep(map, target, /*isDeep=*/true);
   if (!deep.isUsable() || deep.forms == shallow.forms ||
       deep.cost > chooseLaneAxis(map).cost)
