@@ -81,8 +81,10 @@ void fillOutTriangle(MapOp map, llvm::function_ref<bool(MapOp)> isBetter,
 /// Adds a variant if a map holds a product in a deeper loop.
 void exposeProducts(MapOp map, const Target &target);
 
-/// Launches an invocation for each index, or for a few, with lanes along the
-/// last axis. `isCrossed` says that some access runs along the one before it.
+/// These launch a lane for each index, or for a few, with lanes along the last
+/// axis. `isCrossed` says that some access runs along the one before it.
+void launchMapOnCpu(MapOp map, const std::optional<LoopInMap> &sums,
+                    bool isCrossed, const Target &target);
 void launchMapOnGpu(MapOp map, const std::optional<LoopInMap> &sums,
                     bool isCrossed, const Target &target);
 
