@@ -2,9 +2,9 @@
 // DEFINE: %{entry} =
 // DEFINE: %{run} = vyre-run %s --check --timeout 60 --entry %{entry} --arg random:5x3
 // DEFINE: %{all} = %{run} --arg 0 --arg 4611686018427387904 \
-// DEFINE:   && %{run} --arg 600 --arg 4611686018427387904 \
+// DEFINE:   && %{run} --arg 3000 --arg 4611686018427387904 \
 // DEFINE:   && %{run} --arg 300 --arg 4611686018427387904 --backend spirv \
-// DEFINE:   && %{run} --arg 600 --arg 4
+// DEFINE:   && %{run} --arg 3000 --arg 4
 
 // REDEFINE: %{entry} = outermost
 // RUN: %{all}
@@ -41,5 +41,30 @@ vyre.func @nested(%y: read_write f32[%m, %n], %count: index, %side: index) {
       %s = add %a, %b : f32
       yield %s : f32
     }
+  }
+}
+
+// Sums into a scalar, over several blocks, where a later store keeps the scatter in its kernel.
+// RUN: vyre-run %s --check --entry scalar --arg zeros:3 --arg 0
+// RUN: vyre-run %s --check --entry scalar --arg zeros:3 --arg 9000
+// RUN: vyre-run %s --check --entry scalar --arg zeros:3 --arg 9000 --backend spirv
+// RUN: %status 1 vyre-run %s --entry scalar --arg zeros:3 --arg 20000
+vyre.func @scalar(%y: write f32[%m], %count: index) {
+  %most = const 10000 : index
+  map (%k) in (%m) {
+    %cell = alloc [] : f32
+    scatter blocked (%i) in (%count) into(%cell : f32[]) {
+      %fits = lt %i, %most : index
+      check %fits, 1
+      %number = add %i, %k : index
+      %v = cast %number : index to f32
+      %w = sqrt %v : f32
+      yield %w : f32
+    } combine (%a, %b) {
+      %s = add %a, %b : f32
+      yield %s : f32
+    }
+    %total = load %cell[] : f32
+    store %total, %y[%k] : f32
   }
 }
