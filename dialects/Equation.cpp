@@ -188,26 +188,3 @@ Values vyre::buildTerms(IrBuilder &builder, const Equation &equation,
   }
   return values;
 }
-
-/// `eq` on floats would equate the zeros and tell a NaN from itself.
-static Value buildBits(IrBuilder &builder, Value value) {
-  DataType type = getDataType(value);
-  if (!isFloat(type))
-    return value;
-  return builder.bitcast(value, getUnsignedType(type));
-}
-
-Value vyre::buildHolds(IrBuilder &builder, const Equation &equation,
-                       ValueRange variables) {
-  Values values = buildTerms(builder, equation, variables);
-  Value holds;
-  for (auto [left, right] : llvm::zip_equal(equation.left, equation.right)) {
-    Value same = builder.apply(Opcode::Eq, {buildBits(builder, values[left]),
-                                            buildBits(builder, values[right])});
-    holds = holds ? builder.apply(Opcode::And, {holds, same}) : same;
-  }
-  if (!equation.condition)
-    return holds;
-  Value excused = builder.apply(Opcode::Not, values[*equation.condition]);
-  return builder.apply(Opcode::Or, {excused, holds});
-}

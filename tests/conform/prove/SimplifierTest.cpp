@@ -3,6 +3,7 @@
 #include "conform/cases/Values.h"
 #include "conform/prove/Prove.h"
 #include "conform/reference/Scalar.h"
+#include "dialects/SourceLibrary.h"
 #include "dialects/transforms/Fold.h"
 #include "dialects/transforms/Passes.h"
 #include "ir/Module.h"
@@ -105,6 +106,30 @@ static Values addVariables(Scratch &scratch, const Equation &equation,
   return values;
 }
 
+/// `eq` on floats would equate the zeros and tell a NaN from itself.
+static Value buildBits(IrBuilder &builder, Value value) {
+  DataType type = getDataType(value);
+  if (!isFloat(type))
+    return value;
+  return builder.bitcast(value, getUnsignedType(type));
+}
+
+/// A `bool` that says whether the equation holds for these values.
+static Value buildVerdict(IrBuilder &builder, const Equation &equation,
+                          ValueRange variables) {
+  Values values = buildTerms(builder, equation, variables);
+  Value holds;
+  for (auto [left, right] : llvm::zip_equal(equation.left, equation.right)) {
+    Value same = builder.apply(Opcode::Eq, {buildBits(builder, values[left]),
+                                            buildBits(builder, values[right])});
+    holds = holds ? builder.apply(Opcode::And, {holds, same}) : same;
+  }
+  if (!equation.condition)
+    return holds;
+  Value excused = builder.apply(Opcode::Not, values[*equation.condition]);
+  return builder.apply(Opcode::Or, {excused, holds});
+}
+
 TEST_CASE("simplifying the terms of any law or rule keeps their values") {
   std::vector<const Equation *> equations;
   for (const Law &law : getLaws())
@@ -122,7 +147,7 @@ TEST_CASE("simplifying the terms of any law or rule keeps their values") {
       Values variables = addVariables(scratch, *equation, choices, random);
       llvm::append_range(terms,
                          buildTerms(scratch.builder, *equation, variables));
-      truths.push_back(buildHolds(scratch.builder, *equation, variables));
+      truths.push_back(buildVerdict(scratch.builder, *equation, variables));
     }
   Operation *keptTerms = scratch.keep(terms);
   CHECK_FALSE(llvm::is_contained(scratch.evaluate(scratch.keep(truths)), 0));
@@ -132,13 +157,13 @@ TEST_CASE("simplifying the terms of any law or rule keeps their values") {
   CHECK((scratch.evaluate(keptTerms) == before));
 }
 
-TEST_CASE("buildHolds tells values apart by their bits") {
+TEST_CASE("a verdict tells values apart by their bits") {
   Scratch scratch;
   Equation equation = *parseEquation("add(x, 0) -> x", DataType::F32);
   Values verdicts;
   for (uint64_t bits : {0x0U, 0x7fc00000U, 0x80000000U, 0x7fc00001U})
-    verdicts.push_back(buildHolds(scratch.builder, equation,
-                                  scratch.addInput(DataType::F32, bits)));
+    verdicts.push_back(buildVerdict(scratch.builder, equation,
+                                    scratch.addInput(DataType::F32, bits)));
   CHECK(scratch.evaluate(scratch.keep(verdicts)) ==
         std::vector<uint64_t>{1, 1, 0, 0});
 }
