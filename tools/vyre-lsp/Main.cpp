@@ -4,6 +4,7 @@
 #include "dialects/Dialect.h"
 #include "dialects/import/Import.h"
 #include "ir/core/File.h"
+#include "tools/vyre-lsp/Inbox.h"
 
 #include "mlir/Tools/mlir-lsp-server/MlirLspServerMain.h"
 
@@ -23,10 +24,13 @@ Options:
 int main(int argc, char **argv) {
   // MLIR would take every option of LLVM, and exit with 1 on a wrong one.
   std::vector<char *> passed{argv[0]};
+  auto style = llvm::lsp::JSONStreamStyle::Standard;
   for (char *argument : std::span(argv, argc).subspan(1)) {
     std::string word = argument;
-    if (word == "--log=verbose" || word == "-lit-test")
+    if (word == "--log=verbose")
       passed.push_back(argument);
+    else if (word == "-lit-test")
+      style = llvm::lsp::JSONStreamStyle::Delimited;
     else if (word == "-h" || word == "--help" || word == "--version")
       return runMain([&] {
         return writeFileAtomically(
@@ -39,6 +43,11 @@ int main(int argc, char **argv) {
                           {{"vyre-lsp --help lists the options"}}});
   }
 
+  std::string pretty = "--pretty";
+  if (style == llvm::lsp::JSONStreamStyle::Delimited)
+    passed.push_back(pretty.data());
+
+  Inbox inbox(style);
   mlir::DialectRegistry registry;
   registry.insert<VyreDialect>();
   addUpstreamDialects(registry);
