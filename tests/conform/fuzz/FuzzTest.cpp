@@ -39,6 +39,9 @@ private:
 };
 } // namespace
 
+/// Shrinking ends by itself, so no result need depend on the machine's speed.
+static constexpr std::chrono::years never(1);
+
 static Status leaveAlone(std::string &) { return {}; }
 
 /// Leaves programs with checks alone, since printing moves their lines.
@@ -62,8 +65,10 @@ static std::string readKept(const FuzzOptions &options,
 
 TEST_CASE("a wrong op is found, shrunk and kept") {
   test::Scratch folder;
-  FuzzOptions options{
-      .programs = 300, .maxFailures = 1, .keep = folder.getPath("kept")};
+  FuzzOptions options{.programs = 300,
+                      .maxFailures = 1,
+                      .keep = folder.getPath("kept"),
+                      .shrinkTime = never};
   Result<FuzzSummary> summary = fuzz(Faulty(confuseRotations), options);
   REQUIRE(summary);
   REQUIRE(summary->failures.size() == 1);
@@ -104,8 +109,8 @@ TEST_CASE("a program that races is laid to the generator") {
 TEST_CASE("workers give the hash that one process does") {
   FuzzOptions options{.seed = 2, .programs = 10, .keep = ""};
   Result<FuzzSummary> alone = fuzz(Faulty(leaveAlone), options);
-  Result<FuzzSummary> shared =
-      fuzzInWorkers({.backend = "reference", .jobs = 3}, options);
+  Result<FuzzSummary> shared = fuzzInWorkers(
+      {.backend = "reference", .jobs = 3, .timeout = never}, options);
   REQUIRE(shared);
   CHECK(shared->failures.empty());
   CHECK(shared->runs == 30);
@@ -124,9 +129,10 @@ TEST_CASE("a crash is one failure, and is shrunk too") {
   }));
   registerReferenceBackend();
   test::Scratch folder;
-  FuzzOptions options{.maxFailures = 1, .keep = folder.getPath("kept")};
-  Result<FuzzSummary> summary =
-      fuzzInWorkers({.backend = "crashing", .jobs = 1}, options);
+  FuzzOptions options{
+      .maxFailures = 1, .keep = folder.getPath("kept"), .shrinkTime = never};
+  Result<FuzzSummary> summary = fuzzInWorkers(
+      {.backend = "crashing", .jobs = 1, .timeout = never}, options);
   REQUIRE(summary);
   REQUIRE(summary->failures.size() == 1);
   CHECK(summary->failures[0].fault.stage == workerStage);
