@@ -18,10 +18,6 @@ struct KeptFile {
   const char *role;
 };
 
-inline bool isStandardOutput(const std::string &path) {
-  return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1";
-}
-
 /// Fails unless each path can be written, and would replace neither another of
 /// them nor a kept file. An empty path is one that was not asked for.
 inline Status checkOutputs(const std::vector<std::string> &paths,
@@ -42,11 +38,10 @@ inline Status checkOutputs(const std::vector<std::string> &paths,
       return Error{ErrorCode::InvalidArgument,
                    "two outputs would go to this one file",
                    {path}};
-    if (isPrinted)
-      continue;
     for (const KeptFile &input : kept)
-      if (fs::is_regular_file(path, ignored) &&
-          fs::equivalent(path, input.path, ignored))
+      if (!isPrinted && fs::is_regular_file(path, ignored) &&
+          fs::equivalent(path, input.path == "-" ? "/dev/stdin" : input.path,
+                         ignored))
         return Error{ErrorCode::InvalidArgument,
                      std::string("an output would replace ") + input.role +
                          "; name another file",

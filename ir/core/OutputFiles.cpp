@@ -47,8 +47,8 @@ static std::optional<int> findDescriptor(std::string_view path) {
     return STDOUT_FILENO;
   if (path == "/dev/stderr")
     return STDERR_FILENO;
-  constexpr std::string_view folder = "/dev/fd/";
-  if (!path.starts_with(folder))
+  std::string_view folder = path.substr(0, path.rfind('/') + 1);
+  if (folder != "/dev/fd/" && folder != "/proc/self/fd/")
     return std::nullopt;
   int descriptor = 0;
   const char *end = path.data() + path.size();
@@ -56,6 +56,14 @@ static std::optional<int> findDescriptor(std::string_view path) {
       std::from_chars(path.data() + folder.size(), end, descriptor);
   return error == std::errc() && stop == end ? std::optional(descriptor)
                                              : std::nullopt;
+}
+
+bool vyre::isStandardOutput(std::string_view path) {
+  return findDescriptor(path) == STDOUT_FILENO;
+}
+
+static std::string getOutputName(const std::string &path) {
+  return path == "-" ? "<stdout>" : path;
 }
 
 /// Where a chain of symbolic links ends, whether or not a file is there.
@@ -182,7 +190,7 @@ OutputFiles::~OutputFiles() = default;
 Status OutputFiles::add(const std::string &path,
                         std::span<const std::string_view> pieces) {
   if (std::optional<int> descriptor = findDescriptor(path))
-    return writeAll(*descriptor, pieces, path == "-" ? "<stdout>" : path);
+    return writeAll(*descriptor, pieces, getOutputName(path));
   VYRE_LET(old, findOldFile(path));
   if (old && !S_ISREG(old->st_mode))
     return writeInPlace(path, pieces);
@@ -203,8 +211,9 @@ Status OutputFiles::commit() {
 
 Status vyre::checkWritable(const std::string &path) {
   if (std::optional<int> descriptor = findDescriptor(path))
-    return fcntl(*descriptor, F_GETFD) < 0 ? describeErrno("write", path)
-                                           : Status();
+    return fcntl(*descriptor, F_GETFD) < 0
+               ? describeErrno("write", getOutputName(path))
+               : Status();
   VYRE_LET(old, findOldFile(path));
   // A regular file is replaced by renaming a new one in its folder.
   if ((!old || S_ISREG(old->st_mode)) &&

@@ -37,6 +37,9 @@ private:
   std::vector<std::unique_ptr<Draft>> drafts;
 };
 
+/// Whether `path` is one of the names of standard output, such as "-".
+bool isStandardOutput(std::string_view path);
+
 /// Fails if it shows without writing that `path` cannot be written, so that a
 /// mistake need not cost a long run. Creates nothing.
 Status checkWritable(const std::string &path);
