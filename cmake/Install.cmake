@@ -33,8 +33,10 @@ write_basic_package_version_file(vyreConfigVersion.cmake COMPATIBILITY SameMajor
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/vyreConfigVersion.cmake DESTINATION ${package})
 
 install(FILES README.md TYPE DOC)
-install(DIRECTORY docs spec TYPE DOC FILES_MATCHING PATTERN *.md PATTERN *.svg
-  PATTERN certificates EXCLUDE PATTERN corpus EXCLUDE)
+install(DIRECTORY docs examples spec TYPE DOC PATTERN .* EXCLUDE PATTERN __pycache__ EXCLUDE)
+# A composition's source is its specification, and spec/ops links to it.
+install(DIRECTORY dialects/compositions DESTINATION ${CMAKE_INSTALL_DOCDIR}/dialects
+  FILES_MATCHING PATTERN *.mlir)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

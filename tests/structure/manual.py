@@ -1,4 +1,7 @@
-"""Every link and anchor of the pages leads somewhere, and each error code has its row."""
+"""Every link and anchor of the pages leads somewhere, and each error code has its row.
+
+manual.py [FOLDER]: a folder holds an installed copy of the pages, to check in place of these.
+"""
 
 import re
 import sys
@@ -6,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+PAGES = Path(sys.argv[1]) if sys.argv[1:] else ROOT
 
 
 def read_prose(page: Path) -> str:
@@ -20,14 +24,15 @@ def find_anchors(page: Path) -> set[str]:
 
 def check_links() -> Iterator[str]:
     folders = ("docs", "spec", "tests/released")
-    for page in [ROOT / "README.md", *(p for name in folders for p in (ROOT / name).rglob("*.md"))]:
+    pages = [page for name in folders for page in (PAGES / name).rglob("*.md")]
+    for page in [PAGES / "README.md", *pages]:
         for link in re.findall(r"\]\(([^)]*)\)", re.sub(r"`[^`\n]*`", "", read_prose(page))):
             if "://" in link:
                 continue
             file, _, anchor = link.partition("#")
             target = page.parent / file if file else page
             if not target.exists() or (anchor and anchor not in find_anchors(target)):
-                yield f"{page.relative_to(ROOT)}: {link} leads nowhere"
+                yield f"{page.relative_to(PAGES)}: {link} leads nowhere"
 
 
 def check_errors() -> Iterator[str]:
