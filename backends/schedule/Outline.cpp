@@ -1,6 +1,7 @@
 
 #include "backends/schedule/Host.h"
 #include "backends/schedule/Passes.h"
+#include "backends/schedule/PrivateMemory.h"
 #include "backends/schedule/Schedule.h"
 #include "dialects/Diagnostics.h"
 
@@ -81,12 +82,22 @@ static void expandLocalAtomics(sched::LaunchOp launch, const Target &target) {
   });
 }
 
-static LogicalResult checkRoom(sched::KernelOp kernel, const Target &target) {
-  uint64_t shared = 0, own = 0;
+static uint64_t countLocalBytes(sched::KernelOp kernel, bool shared) {
+  uint64_t bytes = 0;
   kernel.walk([&](sched::LocalOp local) {
-    (local.getShared() ? shared : own) += llvm::alignTo(
-        local.getCount() * getByteSize(getDataType(local.getType())), 32);
+    if (local.getShared() == shared)
+      bytes += llvm::alignTo(
+          local.getCount() * getByteSize(getDataType(local.getType())), 32);
   });
+  return bytes;
+}
+
+static LogicalResult fitToDevice(sched::KernelOp kernel, const Target &target) {
+  if (target.isGpu &&
+      countLocalBytes(kernel, /*shared=*/false) > target.maxPrivateBytes)
+    overlayPrivateArrays(kernel);
+  uint64_t shared = countLocalBytes(kernel, /*shared=*/true);
+  uint64_t own = countLocalBytes(kernel, /*shared=*/false);
   auto buffers = static_cast<uint64_t>(llvm::count_if(
       kernel.getBody().getArgumentTypes(), llvm::IsaPred<BufferType>));
 
@@ -117,8 +128,8 @@ LogicalResult vyre::outlineKernels(ModuleOp module, const Target &target) {
         function.walk([&](sched::LaunchOp launch) -> WalkResult {
           expandLocalAtomics(launch, target);
           // The user's names stay out of the emitted code.
-          return checkRoom(outline(launch, "kernel" + std::to_string(count++)),
-                           target);
+          return fitToDevice(
+              outline(launch, "kernel" + std::to_string(count++)), target);
         });
     if (walked.wasInterrupted())
       return failure();

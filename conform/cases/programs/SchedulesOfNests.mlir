@@ -334,6 +334,94 @@ vyre.func @main(%x: !T[%n, 4], %y: write !T[%n, 5]) {
   }
 }
 
+//! case tables-in-turn
+//! covers map alloc
+//! types bool i8 bf16 f32 index f64
+//! sweep n=3|70 x=any at=~0..9
+// Together they are more than Vulkan gives. %kept is live through the loop, and %first and %second are not.
+vyre.func @main(%x: !T[%n, 3], %at: index[%n], %y: write !T[%n, 3, 3], %z: write i64[%n]) {
+  %c0 = const 0 : index
+  %c1 = const 1 : index
+  %c2 = const 2 : index
+  %c3 = const 3 : index
+  %room = const 250 : index
+  %more = const 450 : index
+  map (%i) in (%n) {
+    %k = load %at[%i] : index
+    %kept = alloc [%room] : !T
+    %one = load %x[%i, %c0] : !T
+    store %one, %kept[%k] : !T
+    for %j = %c0 to %c3 {
+      %v = load %x[%i, %j] : !T
+      %old = load %kept[%k] : !T
+      store %old, %y[%i, %j, %c0] : !T
+      %first = alloc [%room] : !T
+      store %v, %first[%j] : !T
+      %u = load %first[%k] : !T
+      store %u, %y[%i, %j, %c1] : !T
+      %second = alloc [%room] : !T
+      store %v, %second[%k] : !T
+      %w = load %second[%j] : !T
+      store %w, %y[%i, %j, %c2] : !T
+    }
+    %wide = cast %k : index to i64
+    %third = alloc [%more] : i64
+    store %wide, %third[%k] : i64
+    %p = load %third[%i] : i64
+    %fourth = alloc [%more] : i64
+    store %p, %fourth[%i] : i64
+    %q = load %fourth[%k] : i64
+    %fifth = alloc [%more] : i64
+    store %q, %fifth[%k] : i64
+    %r = load %fifth[%i] : i64
+    store %r, %z[%i] : i64
+  }
+}
+
+//! case sums-in-turn
+//! covers dispatch reduce
+//! types f64
+//! sweep g=2 n=5|700
+// Each takes a block and a stack of private memory.
+vyre.func @main(%x: !T[4, %n], %y: write !T[%g]) {
+  %zero = const 0 : !T
+  dispatch (%group) in (%g) local (%lane) in (1) {
+    %row0 = const 0 : index
+    %sum0 = reduce halving (%j) in (%n) init(%zero : !T) {
+      %v = load %x[%row0, %j] : !T
+      yield %v : !T
+    } combine (%a, %b) {
+      %sum = add %a, %b : !T
+      yield %sum : !T
+    }
+    %row1 = const 1 : index
+    %sum1 = reduce halving (%j) in (%n) init(%sum0 : !T) {
+      %v = load %x[%row1, %j] : !T
+      yield %v : !T
+    } combine (%a, %b) {
+      %sum = add %a, %b : !T
+      yield %sum : !T
+    }
+    %row2 = const 2 : index
+    %sum2 = reduce halving (%j) in (%n) init(%sum1 : !T) {
+      %v = load %x[%row2, %j] : !T
+      yield %v : !T
+    } combine (%a, %b) {
+      %sum = add %a, %b : !T
+      yield %sum : !T
+    }
+    %row3 = const 3 : index
+    %sum3 = reduce halving (%j) in (%n) init(%sum2 : !T) {
+      %v = load %x[%row3, %j] : !T
+      yield %v : !T
+    } combine (%a, %b) {
+      %sum = add %a, %b : !T
+      yield %sum : !T
+    }
+    store %sum3, %y[%group] : !T
+  }
+}
+
 //! case large-table
 //! covers map alloc
 //! types f32
