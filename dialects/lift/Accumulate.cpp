@@ -27,6 +27,12 @@ static bool mergeIntoScatter(ForOp loop) {
       llvm::any_of(scatter->getOperands(),
                    [&](Value value) { return isInside(value, loop); }))
     return false;
+  // Only within one scatter is it a race for two positions to be one element.
+  Roots destinations;
+  for (Value buffer : scatter.getDestinations())
+    if (mayRepeatElements(buffer) ||
+        !destinations.insert(getRootBuffer(buffer)))
+      return false;
   Roots written = getWrittenRoots(scatter);
   if (llvm::any_of(
           getInputs(scatter),

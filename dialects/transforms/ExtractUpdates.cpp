@@ -23,6 +23,15 @@ static std::pair<Value, Values> getTarget(StoreOp store, Operation *nest) {
   return {buffer, indices};
 }
 
+bool vyre::mayRepeatElements(Value buffer) {
+  for (Operation *view; isView(view = buffer.getDefiningOp());
+       buffer = view->getOperand(0))
+    if (auto slice = dyn_cast<SliceOp>(view);
+        isa<BroadcastOp>(view) || (slice && !slice.getSteps().empty()))
+      return true;
+  return false;
+}
+
 bool vyre::canExtract(const Accumulation &accumulation) {
   Operation *nest = getOwner(accumulation.counters[0]);
   auto [buffer, indices] = getTarget(accumulation.store, nest);
@@ -42,10 +51,12 @@ bool vyre::canExtract(const Accumulation &accumulation) {
       if (!isInvariant(bound, nest, mayTaper ? elements : Values()))
         return false;
   }
-  return isInvariant(buffer, nest) &&
-         (accumulation.scatters || llvm::all_of(indices, [&](Value index) {
-            return isInvariant(index, nest, elements);
-          }));
+  if (!isInvariant(buffer, nest))
+    return false;
+  if (accumulation.scatters)
+    return !mayRepeatElements(buffer);
+  return llvm::all_of(
+      indices, [&](Value index) { return isInvariant(index, nest, elements); });
 }
 
 namespace {

@@ -21,7 +21,7 @@ namespace {
 struct Callers {
   bool isInCombiner = false;
   bool isInForm = false;
-  /// The parameters that may share elements with another.
+  /// The parameters that may share elements with another, or with themselves.
   Roots shared;
 };
 
@@ -459,6 +459,10 @@ void vyre::reassociate(ModuleOp module) {
             (outer.shared.contains(root) || root.getDefiningOp<CallOp>() ||
              llvm::count(roots, root) > 1))
           inner.shared.insert(parameter);
+      for (auto [number, input] : llvm::enumerate(call.getInputs()))
+        if (mayRepeatElements(input) &&
+            callee.getParameter(number).getAccess() != BufferAccess::Read)
+          inner.shared.insert(callee.getParameterValues()[number]);
     });
 
   // Callees go first, since what they allocate decides where a call may move.

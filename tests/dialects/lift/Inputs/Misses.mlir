@@ -237,3 +237,56 @@ vyre.func @main(%x: i32[%m, %n], %y: write index[%m]) {
     yield %0, %1 : i32, index
   }
 }
+
+//! case a histogram whose bins are one element
+//! forms for
+//! refused CarriedDependence
+vyre.func @main(%y: read_write i32[%k], %rows: index) {
+  %c0 = const 0 : index
+  %one = const 1 : i32
+  %first = pick %y[%c0] : i32[?]
+  %bins = broadcast %first axes [] sizes [%k] : i32[]
+  for %i = %c0 to %rows {
+    %bin = rem %i, %k : index
+    %old = load %bins[%bin] : i32
+    %new = add %old, %one : i32
+    store %new, %bins[%bin] : i32
+  }
+}
+
+//! case scatters whose positions are one element
+//! forms for{scatter.sequential}
+//! refused CarriedDependence
+vyre.func @main(%y: read_write i32[%n]) {
+  %c0 = const 0 : index
+  %c1 = const 1 : index
+  %one = const 1 : i32
+  %stuck = slice %y offsets [%c0] sizes [%n] steps [%c0] : i32[?]
+  for %i = %c0 to %n {
+    scatter sequential (%j) in (%c1) into(%stuck : i32[?]) {
+      yield %i, %one : index, i32
+    } combine (%a, %b) {
+      %sum = add %a, %b : i32
+      yield %sum : i32
+    }
+  }
+}
+
+//! case scatters whose destinations overlap between trips
+//! forms for{scatter.sequential}
+//! refused CarriedDependence
+vyre.func @main(%y: read_write i32[%n]) {
+  %c0 = const 0 : index
+  %c1 = const 1 : index
+  %one = const 1 : i32
+  %later = slice %y offsets [%c1] sizes [%n] : i32[?]
+  for %i = %c0 to %n {
+    scatter sequential (%j) in (%c1) into(%y, %later : i32[?], i32[?]) {
+      yield %i, %one, %one : index, i32, i32
+    } combine (%a, %b, %c, %d) {
+      %left = add %a, %c : i32
+      %right = xor %b, %d : i32
+      yield %left, %right : i32, i32
+    }
+  }
+}
