@@ -47,6 +47,18 @@ static bool isWideDividend(OpOperand &use) {
          use.getOperandNumber() == 0 && use.get().getType().isInteger(64);
 }
 
+/// Where it finds that a private array holds only a 64-bit scalar of the
+/// kernel's, it reads that back from the wrong place.
+static bool isStoredPrivately(OpOperand &use) {
+  auto store = dyn_cast<sched::StoreOp>(use.getOwner());
+  if (!store || &use != &store.getValueMutable())
+    return false;
+  auto local = store.getBuffer().getDefiningOp<sched::LocalOp>();
+  return local && !local.getShared() &&
+         use.get().getType().getIntOrFloatBitWidth() == 64 &&
+         !matchPattern(use.get(), m_Constant());
+}
+
 /// It widens the negation of a narrow integer's least value to a positive
 /// number.
 static bool isWidenedWithSign(OpOperand &use) {
@@ -157,6 +169,7 @@ static void concealIn(sched::KernelOp kernel, bool isMesaLike) {
     for (OpOperand &use : op->getOpOperands())
       if (isWideDividend(use) || isSignMask(use) || isParityMask(use) ||
           isWideUnsignedTest(use) || isSignallingNan(use) ||
+          isStoredPrivately(use) ||
           (isMesaLike &&
            (mayBeFoldedZero(use) || hasBitsOfOne(use) || isSignExtended(use))))
         uses.push_back(&use);

@@ -404,6 +404,27 @@ vyre.func @main(%keys: index[%n], %x: f32[%n], %y: read_write f32[%m]) {
   }
 }
 
+//! case scatter-blocked-into-a-vast-view
+//! covers scatter slice
+//! types f32
+//! sweep m=5 n=3 count=0|300 side=4|4611686018427387904
+// No time or room may go to each element of the view.
+vyre.func @main(%y: read_write !T[%m, %n], %count: index, %side: index) {
+  %c0 = const 0 : index
+  %c7 = const 7 : index
+  %view = slice %y offsets [%c0, %c0] sizes [%side, %side] : !T[?, ?]
+  scatter blocked (%i) in (%count) into(%view : !T[?, ?]) {
+    %row = rem %i, %c7 : index
+    %column = rem %i, %n : index
+    %v = cast %i : index to !T
+    %w = sqrt %v : !T
+    yield %row, %column, %w : index, index, !T
+  } combine (%a, %b) {
+    %s = add %a, %b : !T
+    yield %s : !T
+  }
+}
+
 // The view reaches past its source, where a term is dropped from both.
 //! case scatter-beyond-a-view
 //! covers scatter

@@ -294,6 +294,124 @@ vyre.func @main(%x: !T[%n], %y: read_write !T[%m], %z: write !T[%k]) {
   store %back, %z[%zero] : !T
 }
 
+// A driver has read back something else from private memory, here the inner stack, that holds only a parameter.
+//! case a-tree-of-one-scalar
+//! covers reduce
+//! types u8 f16 u32 f32 i64 f64
+//! run m=70 n=5|300 a=3
+vyre.func @main(%x: !T[%m, %n], %a: !T, %y: write !T[%m]) {
+  %c1 = const 1 : index
+  map (%i) in (%m) {
+    %total = reduce adjacent (%j) in (%n) init(%a : !T) {
+      %later = max %i, %j : index
+      %odd = and %later, %c1 : index
+      %even = sub %c1, %odd : index
+      %trips = min %even, %c1 : index
+      %v = load %x[%i, %j] : !T
+      %last = reduce adjacent (%k) in (%trips) init(%v : !T) {
+        yield %a : !T
+      } combine (%left, %right) {
+        yield %right : !T
+      }
+      yield %last : !T
+    } combine (%left, %right) {
+      %less = sub %left, %right : !T
+      yield %less : !T
+    }
+    store %total, %y[%i] : !T
+  }
+}
+
+// No loop here is a `scatter`, since different positions are one element.
+//! case sums-into-repeated-elements
+//! covers broadcast slice call
+//! types f32 i32
+//! allow reassociate
+//! run n=5 k=3 keys=[0,2,1,2,0] y=[0] -> y=[5,5,5,15]
+vyre.func @main(%keys: index[%n], %k: index, %y: read_write !T[4]) {
+  %c0 = const 0 : index
+  %c1 = const 1 : index
+  %c2 = const 2 : index
+  %c3 = const 3 : index
+  %one = const 1 : !T
+  %first = pick %y[%c0] : !T[?]
+  %spread = broadcast %first axes [] sizes [%k] : !T[]
+  for %i = %c0 to %n {
+    %key = load %keys[%i] : index
+    %old = load %spread[%key] : !T
+    %new = add %old, %one : !T
+    store %new, %spread[%key] : !T
+  }
+  %stuck = slice %y offsets [%c1] sizes [%k] steps [%c0] : !T[?]
+  for %i = %c0 to %n {
+    %key = load %keys[%i] : index
+    %old = load %stuck[%key] : !T
+    %new = add %old, %one : !T
+    store %new, %stuck[%key] : !T
+  }
+  %third = slice %y offsets [%c2] sizes [%k] steps [%c0] : !T[?]
+  call @count(%keys, %third) : (index[?], !T[?])
+  %fourth = slice %y offsets [%c3] sizes [%k] steps [%c0] : !T[?]
+  call @pair(%n, %fourth) : (index, !T[?])
+}
+
+vyre.func @count(%keys: index[%n], %y: read_write !T[%k]) {
+  %c0 = const 0 : index
+  %one = const 1 : !T
+  for %i = %c0 to %n {
+    %key = load %keys[%i] : index
+    %old = load %y[%key] : !T
+    %new = add %old, %one : !T
+    store %new, %y[%key] : !T
+  }
+}
+
+vyre.func @pair(%n: index, %y: read_write !T[%k]) {
+  %c0 = const 0 : index
+  %c1 = const 1 : index
+  %one = const 1 : !T
+  %two = const 2 : !T
+  for %i = %c0 to %n {
+    %a = load %y[%c0] : !T
+    %b = add %a, %one : !T
+    store %b, %y[%c0] : !T
+    %c = load %y[%c1] : !T
+    %d = add %c, %two : !T
+    store %d, %y[%c1] : !T
+  }
+}
+
+// Each trip's `scatter` is valid, but one over all the trips would have a race.
+//! case scatters-that-overlap-between-trips
+//! covers scatter slice
+//! run n=3 x=[1] y=[0] -> x=[4,1,1] y=[1,5,5,2]
+vyre.func @main(%x: read_write u32[%n], %y: read_write u32[4]) {
+  %c0 = const 0 : index
+  %c1 = const 1 : index
+  %one = const 1 : u32
+  %two = const 2 : u32
+  %stuck = slice %x offsets [%c0] sizes [%n] steps [%c0] : u32[?]
+  for %i = %c0 to %n {
+    scatter sequential (%j) in (%c1) into(%stuck : u32[?]) {
+      yield %i, %one : index, u32
+    } combine (%a, %b) {
+      %sum = add %a, %b : u32
+      yield %sum : u32
+    }
+  }
+  %later = slice %y offsets [%c1] sizes [%n] : u32[?]
+  for %i = %c0 to %n {
+    scatter sequential (%j) in (%c1) into(%y, %later : u32[?], u32[?]) {
+      yield %i, %one, %two : index, u32, u32
+    } combine (%a, %b, %c, %d) {
+      %twice = add %a, %a : u32
+      %left = add %twice, %c : u32
+      %right = add %b, %d : u32
+      yield %left, %right : u32, u32
+    }
+  }
+}
+
 // A driver has counted these bits in a wider type.
 //! case bit-counts-of-a-guarded-load
 //! covers load
