@@ -45,6 +45,13 @@ void Writer::writeTransfer(const Workgroup &workgroup, const Array &target,
                          part, drawIndices(part), part.type});
 }
 
+/// No invocation has a part of any array here, so none may write.
+Scalar Writer::drawBetweenPhases(const Workgroup &workgroup) {
+  llvm::SaveAndRestore shared(scope.arrays);
+  grant({}, workgroup.lanes, /*mayWrite=*/false);
+  return drawLeaf(drawType());
+}
+
 /// Leaves no access unordered with what follows, except at depth 0.
 void Writer::writePhases(const Workgroup &workgroup, unsigned depth) {
   for (int64_t left = random.between(1, depth == 0 ? 2 : 1); left != 0;
@@ -52,7 +59,7 @@ void Writer::writePhases(const Workgroup &workgroup, unsigned depth) {
     if (depth < 2 && chance(depth == 0 ? 30 : 15)) {
       Counter counter{makeName("i"), workgroup.trips};
       bool isLoop = chance(65);
-      Scalars init = {drawLeaf(drawType())};
+      Scalars init = {drawBetweenPhases(workgroup)};
       Scalars carried = makeScalars(getTypes(init), "c");
       // The initial value may have been read from the shared arrays.
       emit("barrier");

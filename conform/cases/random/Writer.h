@@ -286,6 +286,7 @@ private:
   void writePhase(const Workgroup &workgroup);
   void writeTransfer(const Workgroup &workgroup, const Array &target,
                      const std::optional<Array> &source);
+  Scalar drawBetweenPhases(const Workgroup &workgroup);
   void writePhases(const Workgroup &workgroup, unsigned depth);
 
   Random &random;
