@@ -29,8 +29,8 @@ struct Expansion {
 /// the first character of its token.
 class Screen {
 public:
-  Screen(StringRef text, std::string_view name)
-      : text(text), rest(text), token(text), name(name) {}
+  Screen(StringRef text, std::string_view name, size_t start = 0)
+      : text(text), rest(text.substr(start)), token(rest), name(name) {}
   Status run(TextKind kind);
   TextKind findKind();
 
@@ -349,4 +349,15 @@ TextKind vyre::getTextKind(std::string_view text) {
 Status vyre::screenText(std::string_view text, std::string_view name,
                         TextKind kind) {
   return Screen(text, name).run(kind);
+}
+
+Status vyre::screenParts(std::string_view text, std::string_view name,
+                         std::string_view marker) {
+  for (size_t start = 0;;) {
+    size_t end = marker.empty() ? StringRef::npos : text.find(marker, start);
+    VYRE_TRY(Screen(text.substr(0, end), name, start).run(TextKind::Upstream));
+    if (end == StringRef::npos)
+      return {};
+    start = end + marker.size();
+  }
 }

@@ -19,6 +19,11 @@ TextKind getTextKind(std::string_view text);
 /// are not permanent. Upstream text needs it, and is held to limits instead.
 Status screenText(std::string_view text, std::string_view name, TextKind kind);
 
+/// The same for upstream text that a tool parses in parts. A part starts right
+/// after each `marker`, even in a comment or a string.
+Status screenParts(std::string_view text, std::string_view name,
+                   std::string_view marker);
+
 } // namespace vyre
 
 #endif // VYRE_IR_SCREEN_H

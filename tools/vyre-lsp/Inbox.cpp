@@ -4,6 +4,8 @@
 #include "ir/Screen.h"
 #include "tools/Main.h"
 
+#include "mlir/Support/ToolUtilities.h"
+
 using namespace vyre;
 namespace json = llvm::json;
 namespace lsp = llvm::lsp;
@@ -75,8 +77,8 @@ void Inbox::screenDocument(json::Object &params) {
       changes && !changes->empty() ? changes->front().getAsObject() : document;
   if (!holder)
     return;
-  Status screened = screenText(holder->getString("text").value_or(""), "",
-                               TextKind::Upstream);
+  Status screened = screenParts(holder->getString("text").value_or(""), "",
+                                mlir::kDefaultSplitMarker);
   if (screened)
     return;
   (*holder)["text"] = "";

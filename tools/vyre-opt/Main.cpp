@@ -48,12 +48,12 @@ static void registerBackend(const vyre::BackendKind &kind,
 
 /// Text is held to the limits of upstream MLIR, whose syntax includes vyre's.
 static vyre::Result<std::unique_ptr<llvm::MemoryBuffer>>
-readInput(const std::string &path) {
+readInput(const std::string &path, std::string_view splitMarker) {
   VYRE_LET(bytes, vyre::readFile(path));
   std::string name = path == "-" ? "<stdin>" : path;
   std::string_view contents = vyre::skipByteOrderMark(bytes);
   if (!contents.starts_with("ML\xEFR"))
-    VYRE_TRY(vyre::screenText(contents, name, vyre::TextKind::Upstream));
+    VYRE_TRY(vyre::screenParts(contents, name, splitMarker));
   return llvm::MemoryBuffer::getMemBufferCopy(contents, name);
 }
 
@@ -64,7 +64,8 @@ static vyre::Result<bool> optimise(const std::string &input,
                                    mlir::DialectRegistry &registry) {
   auto config = mlir::MlirOptMainConfig::createFromCLOptions();
   bool onlyLists = config.shouldShowDialects() || config.shouldListPasses();
-  VYRE_LET(buffer, readInput(onlyLists ? "/dev/null" : input));
+  VYRE_LET(buffer, readInput(onlyLists ? "/dev/null" : input,
+                             config.inputSplitMarker()));
   std::string text;
   llvm::raw_string_ostream stream(text);
   bool isDone =
