@@ -29,7 +29,7 @@ install(DIRECTORY ${header_folders} TYPE INCLUDE)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/vyre)
 install(EXPORT vyre NAMESPACE vyre:: FILE vyreConfig.cmake DESTINATION ${package})
-write_basic_package_version_file(vyreConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(vyreConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/vyreConfigVersion.cmake DESTINATION ${package})
 
 install(FILES README.md TYPE DOC)

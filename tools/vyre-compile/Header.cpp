@@ -180,11 +180,15 @@ std::string vyre::writeHeader(std::span<const Signature> entries,
       "// then their sizes, then where to put each result. The caller frees a\n"
       "// result that is an array, with vyre_array_free.\n\n"
       "#ifndef " +
-      guard + "\n#define " + guard + "\n\n#include <vyre/runtime.h>\n\n";
+      guard + "\n#define " + guard +
+      "\n\n#include <vyre/runtime.h>\n\n"
+      "// A later vyre_array may have more fields.\n"
+      "#pragma GCC diagnostic push\n"
+      "#pragma GCC diagnostic ignored \"-Wmissing-field-initializers\"\n\n";
   for (const Signature &entry : entries)
     text += FunctionWriter().write(
         entry,
         scope.declare((entry.name == "main" ? std::string(stem) : entry.name) +
                       "_run"));
-  return text + "#endif\n";
+  return text + "#pragma GCC diagnostic pop\n\n#endif\n";
 }

@@ -7,6 +7,10 @@
 
 #include <vyre/runtime.h>
 
+// A later vyre_array may have more fields.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
 static inline vyre_error *steps_run(
     const vyre_module *module,
     int64_t goal_,
@@ -126,5 +130,7 @@ static inline vyre_error *operators_run(
   vyre_array_free(&results[16]);
   return NULL;
 }
+
+#pragma GCC diagnostic pop
 
 #endif
