@@ -1,6 +1,7 @@
 #include "dialects/analysis/Nests.h"
 
 #include "dialects/analysis/Accesses.h"
+#include "dialects/analysis/Sharing.h"
 
 using namespace mlir;
 using namespace vyre;
@@ -129,7 +130,10 @@ static Roots getRoots(Operation *op, bool (BufferUse::*counts)() const) {
 }
 
 Roots vyre::getWrittenRoots(Operation *op) {
-  return getRoots(op, &BufferUse::writes);
+  Roots written;
+  for (Value root : getRoots(op, &BufferUse::writes))
+    written.insert_range(getAliases(root));
+  return written;
 }
 
 Roots vyre::getReadRoots(Operation *op) {
@@ -143,7 +147,7 @@ bool vyre::writesOuterBuffer(Operation *op) {
 
 SmallVector<Operation *> vyre::getAccessors(Value buffer) {
   llvm::SmallSetVector<Operation *, 8> accessors;
-  SmallVector<Value> pending{buffer};
+  SmallVector<Value> pending = getAliases(buffer);
   while (!pending.empty())
     for (Operation *user : pending.pop_back_val().getUsers()) {
       if (isView(user))
@@ -199,6 +203,7 @@ bool Position::isSameAs(const Position &other) const {
 bool Position::isApartFrom(const Position &other) const {
   // Only some views give different indices different elements.
   return buffer == other.buffer && !isView(buffer.getDefiningOp()) &&
+         !isSharedParameter(buffer) &&
          llvm::any_of(llvm::zip_equal(indices, other.indices), [](auto pair) {
            std::optional<int64_t> mine = getConstantIndex(std::get<0>(pair));
            std::optional<int64_t> theirs = getConstantIndex(std::get<1>(pair));

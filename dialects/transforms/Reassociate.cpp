@@ -7,6 +7,7 @@
 #include "dialects/Permissions.h"
 #include "dialects/analysis/Accesses.h"
 #include "dialects/analysis/Nests.h"
+#include "dialects/analysis/Sharing.h"
 #include "dialects/analysis/SumOrder.h"
 #include "dialects/transforms/Cells.h"
 #include "dialects/transforms/Extract.h"
@@ -370,6 +371,7 @@ static void promoteVariables(FuncOp function) {
 }
 
 void Reassociator::run() {
+  setSharedParameters(function, callers.shared);
   promoteVariables(function);
   function.walk([&](WhileOp loop) {
     if (isEligible(loop))
@@ -422,6 +424,7 @@ void Reassociator::run() {
   for (auto &[plan, update] : inMemory)
     splitIntoBlocks(getLoop(plan.counters[0]));
   prune(function);
+  setSharedParameters(function, {});
 }
 
 /// The functions of a module, each before all that it calls.

@@ -182,6 +182,16 @@ TEST_CASE("reassociate gives each sum the order that the spec says") {
   }
 }
 
+TEST_CASE("reassociate sees a write by another name") {
+  for (LoopCase &each : readCases({"Aliases"})) {
+    INFO(each.lines["case"]);
+    Entry written = LoopCase{{}, each.text}.prepare();
+    std::vector<Buffer> inputs{*Buffer::allocate(DataType::F32, {16})};
+    checkSame(each.prepare(), written, inputs);
+    checkSame(lift(each.prepare()), written, inputs);
+  }
+}
+
 TEST_CASE("reassociate changes nothing where no sum rounds") {
   unsigned compared = 0;
   for (int number = 0; number < 150; ++number) {
