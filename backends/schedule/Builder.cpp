@@ -205,7 +205,7 @@ bool vyre::isOutermost(Operation *op) {
   Operation *parent = op->getParentOp();
   while (isControlFlow(parent))
     parent = parent->getParentOp();
-  return isa<FuncOp>(parent);
+  return isa_and_nonnull<FuncOp>(parent);
 }
 
 void vyre::replaceOp(Operation *op, ValueRange values) {

@@ -422,6 +422,22 @@ vyre.func @main(%x: !T[4, %n], %y: write !T[%g]) {
   }
 }
 
+//! case histogram-with-a-table
+//! covers map alloc atomic_add
+//! sweep n=5|20000 m=7 keys=~0..8
+vyre.func @main(%keys: index[%n], %y: read_write u32[%m]) {
+  %c4 = const 4 : index
+  %one = const 1 : u32
+  map (%i) in (%n) {
+    %key = load %keys[%i] : index
+    %table = alloc [%c4] : u32
+    %at = rem %i, %c4 : index
+    store %one, %table[%at] : u32
+    %weight = load %table[%key] : u32
+    %old = atomic_add %weight, %y[%key] : u32
+  }
+}
+
 //! case large-table
 //! covers map alloc
 //! types f32
