@@ -47,6 +47,13 @@ static bool isWideDividend(OpOperand &use) {
          use.getOperandNumber() == 0 && use.get().getType().isInteger(64);
 }
 
+/// It can also lose a constant that is added to a 64-bit quotient.
+static bool isWideQuotient(OpOperand &use) {
+  return isa_and_nonnull<arith::DivSIOp, arith::DivUIOp>(
+             use.get().getDefiningOp()) &&
+         use.get().getType().isInteger(64);
+}
+
 /// Where it finds that a private array holds only a 64-bit scalar of the
 /// kernel's, it reads that back from the wrong place.
 static bool isStoredPrivately(OpOperand &use) {
@@ -167,9 +174,9 @@ static void concealIn(sched::KernelOp kernel, bool isMesaLike) {
   SmallVector<Operation *> narrow;
   kernel.getBody().walk([&](Operation *op) {
     for (OpOperand &use : op->getOpOperands())
-      if (isWideDividend(use) || isSignMask(use) || isParityMask(use) ||
-          isWideUnsignedTest(use) || isSignallingNan(use) ||
-          isStoredPrivately(use) ||
+      if (isWideDividend(use) || isWideQuotient(use) || isSignMask(use) ||
+          isParityMask(use) || isWideUnsignedTest(use) ||
+          isSignallingNan(use) || isStoredPrivately(use) ||
           (isMesaLike &&
            (mayBeFoldedZero(use) || hasBitsOfOne(use) || isSignExtended(use))))
         uses.push_back(&use);

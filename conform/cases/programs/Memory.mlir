@@ -322,6 +322,44 @@ vyre.func @main(%x: !T[%m, %n], %a: !T, %y: write !T[%m]) {
   }
 }
 
+// A driver has lost the constant in an index that is a quotient plus a constant.
+//! case a-shifted-row-of-a-flattened-box
+//! covers reduce load
+//! types bf16 u32
+//! with SHIFT=2|-2 WIDTH=4|5
+//! run n=5 k=5|15
+vyre.func @main(%x: !T[%n, %k], %start: !T) -> !T {
+  %rows = const 15 : index
+  %width = const $WIDTH : index
+  %shift = const $SHIFT : index
+  %total = reduce adjacent (%i, %j) in (%rows, %width) init(%start : !T) {
+    %row = rem %j, %n : index
+    %column = add %i, %shift : index
+    %v = load %x[%row, %column] : !T
+    yield %v : !T
+  } combine (%left, %right) {
+    %less = sub %left, %right : !T
+    yield %less : !T
+  }
+  return %total : !T
+}
+
+//! case an-index-that-is-a-quotient-plus-a-constant
+//! covers load
+//! with OP=div|shr SHIFT=2|-2
+//! run n=5 k=15 m=60
+vyre.func @main(%x: u32[%n, %k], %y: write u32[%m]) {
+  %two = const 2 : index
+  %shift = const $SHIFT : index
+  map (%i) in (%m) {
+    %part = $OP %i, %two : index
+    %row = rem %i, %n : index
+    %column = add %part, %shift : index
+    %v = load %x[%row, %column] : u32
+    store %v, %y[%i] : u32
+  }
+}
+
 // No loop here is a `scatter`, since different positions are one element.
 //! case sums-into-repeated-elements
 //! covers broadcast slice call
