@@ -47,7 +47,7 @@ static bool isWideDividend(OpOperand &use) {
          use.getOperandNumber() == 0 && use.get().getType().isInteger(64);
 }
 
-/// It can also lose a constant that is added to a 64-bit quotient.
+/// Or gives a wrong sum of a 64-bit quotient and a constant.
 static bool isWideQuotient(OpOperand &use) {
   return isa_and_nonnull<arith::DivSIOp, arith::DivUIOp>(
              use.get().getDefiningOp()) &&

@@ -322,7 +322,7 @@ vyre.func @main(%x: !T[%m, %n], %a: !T, %y: write !T[%m]) {
   }
 }
 
-// A driver has lost the constant in an index that is a quotient plus a constant.
+// A driver has got an index wrong that is a quotient plus a constant.
 //! case a-shifted-row-of-a-flattened-box
 //! covers reduce load
 //! types bf16 u32
