@@ -35,16 +35,21 @@ static bool isWideUnsignedTest(OpOperand &use) {
                             compare.getPredicate());
 }
 
-/// It has also taken the parity of a loop's 64-bit counter the wrong way round.
-static bool isParityMask(OpOperand &use) {
+/// It has also taken the parity of a loop's counter the wrong way round, even
+/// once that is narrowed. A mask takes a parity, and so do two shifts.
+static bool mayTakeParity(OpOperand &use) {
+  if (isa<arith::ShRSIOp, arith::ShRUIOp>(use.getOwner()))
+    return use.getOperandNumber() == 0 &&
+           use.get().getDefiningOp<arith::ShLIOp>();
   return isa<arith::AndIOp>(use.getOwner()) &&
-         use.get().getType().isInteger(64) && matchPattern(use.get(), m_One());
+         !use.get().getType().isInteger(1) && matchPattern(use.get(), m_One());
 }
 
-/// And it divides wrongly what it has derived from such a counter.
-static bool isWideDividend(OpOperand &use) {
+/// So does a remainder. And it divides wrongly what it has derived from a
+/// counter.
+static bool isDividend(OpOperand &use) {
   return isa<arith::DivSIOp, arith::DivUIOp>(use.getOwner()) &&
-         use.getOperandNumber() == 0 && use.get().getType().isInteger(64);
+         use.getOperandNumber() == 0;
 }
 
 /// Or gives a wrong sum of a 64-bit quotient and a constant.
@@ -174,8 +179,8 @@ static void concealIn(sched::KernelOp kernel, bool isMesaLike) {
   SmallVector<Operation *> narrow;
   kernel.getBody().walk([&](Operation *op) {
     for (OpOperand &use : op->getOpOperands())
-      if (isWideDividend(use) || isWideQuotient(use) || isSignMask(use) ||
-          isParityMask(use) || isWideUnsignedTest(use) ||
+      if (isDividend(use) || isWideQuotient(use) || isSignMask(use) ||
+          mayTakeParity(use) || isWideUnsignedTest(use) ||
           isSignallingNan(use) || isStoredPrivately(use) ||
           (isMesaLike &&
            (mayBeFoldedZero(use) || hasBitsOfOne(use) || isSignExtended(use))))

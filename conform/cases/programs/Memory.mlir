@@ -360,6 +360,31 @@ vyre.func @main(%x: u32[%n, %k], %y: write u32[%m]) {
   }
 }
 
+// And one that is a multiple of a counter's parity, where the counter is narrowed first.
+//! case an-index-from-a-parity
+//! covers load
+//! types u8 i32 u32 index
+//! with PARITY=remainder|masked|shifted
+//! run n=5 k=15 m=60
+vyre.func @main(%x: u32[%n, %k], %y: write u32[%m]) {
+  %one = const 1 : !T
+  %two = const 2 : !T
+  %three = const 3 : !T
+  %most = sub %one, %two : !T
+  map (%i) in (%m) {
+    %t = cast %i : index to !T
+    %remainder = rem %t, %two : !T
+    %masked = and %t, %one : !T
+    %top = shl %t, %most : !T
+    %shifted = shr %top, %most : !T
+    %scaled = mul %$PARITY, %three : !T
+    %column = cast %scaled : !T to index
+    %row = rem %i, %n : index
+    %v = load %x[%row, %column] : u32
+    store %v, %y[%i] : u32
+  }
+}
+
 // No loop here is a `scatter`, since different positions are one element.
 //! case sums-into-repeated-elements
 //! covers broadcast slice call
