@@ -41,6 +41,9 @@ static void addEntryPoint(Function &kernel) {
   BasicBlock *loop = BasicBlock::Create(context, "", entry);
   BasicBlock *end = BasicBlock::Create(context, "", entry);
   b.SetInsertPoint(start);
+  // This keeps the prologue at the very start. Any later, and on x86 its loop
+  // of stack probes may overwrite a register that is in use.
+  b.CreateStore(b.getInt64(0), b.CreateAlloca(word), /*isVolatile=*/true);
   SmallVector<Value *> arguments(1);
   for (Argument &parameter : drop_begin(kernel.args()))
     arguments.push_back(b.CreateLoad(

@@ -438,6 +438,27 @@ vyre.func @main(%keys: index[%n], %y: read_write u32[%m]) {
   }
 }
 
+//! case a-large-frame
+//! covers map reduce
+//! types f64
+//! sweep n=1|40 s=3
+// LLVM has lost the first workgroup's id in probing the stack for this kernel.
+vyre.func @main(%s: !T, %y: read_write !T[%n, 15]) -> !T[?, ?] {
+  %c1 = const 1 : index
+  %sums = alloc [%c1, %n] : !T
+  map (%i, %j) in (%c1, %n) {
+    %first = load %y[%j, %i] : !T
+    %total = reduce halving (%k) in (%n) init(%first : !T) {
+      yield %s : !T
+    } combine (%a, %b) {
+      %sum = add %a, %b : !T
+      yield %sum : !T
+    }
+    store %total, %sums[%i, %j] : !T
+  }
+  return %sums : !T[?, ?]
+}
+
 //! case large-table
 //! covers map alloc
 //! types f32
