@@ -58,6 +58,22 @@ static llvm::StringRef readName(llvm::ArrayRef<llvm::StringRef> lines,
   return rest.take_until([](char c) { return c == ':' || llvm::isSpace(c); });
 }
 
+/// MLIR's parser leaves an operand null if the op's own region defines it.
+static Status checkOperands(mlir::ModuleOp module) {
+  Status status;
+  module.walk([&](mlir::Operation *op) {
+    if (!llvm::is_contained(op->getOperands(), mlir::Value()))
+      return mlir::WalkResult::advance();
+    status = Error{ErrorCode::InvalidProgram,
+                   "'" + op->getName().getStringRef().str() +
+                       "' uses a value before its definition, which is in the "
+                       "op's own region",
+                   toLocation(op->getLoc())};
+    return mlir::WalkResult::interrupt();
+  });
+  return status;
+}
+
 static Result<Program> parseUpstream(llvm::StringRef source,
                                      std::string_view name) {
   OwnedModule parsed;
@@ -82,6 +98,7 @@ static Result<Program> parseUpstream(llvm::StringRef source,
                  "'" + parts[1].str() + "' has no counterpart in vyre",
                  error.location};
   }
+  VYRE_TRY(checkOperands(*parsed.module));
 
   llvm::SmallVector<llvm::StringRef> lines;
   source.split(lines, '\n');
@@ -117,5 +134,6 @@ Result<Program> vyre::parseText(std::string_view text, std::string_view name) {
     if (!parsed.module)
       return reword(diagnostics.takeError(ErrorCode::SyntaxError));
   }
+  VYRE_TRY(checkOperands(*parsed.module));
   return createProgram(*parsed.module);
 }

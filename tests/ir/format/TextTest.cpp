@@ -61,9 +61,15 @@ TEST_CASE("a value is defined before it is used") {
            "%x = not %y : bool  %y = not %x : bool",
            "%r = if %c -> bool { yield %r : bool } else { yield %c : bool }",
            "%x = not %y : bool  if %c { %y = not %c : bool }",
+           "if %y { %y = not %c : bool }",
+           "%i = const 0 : index  %r = for %j = %i to %i carry(%a = %y : bool) "
+           "{ %y = not %a : bool  yield %y : bool }",
        })
     expectRefusal(inFunction(body), ErrorCode::InvalidProgram,
                   "before its definition");
+  expectRefusal(
+      "func.func @main() { scf.if %c { %c = arith.constant true } return }",
+      ErrorCode::InvalidProgram, "before its definition");
 }
 
 TEST_CASE("regions nest to the limit and no further") {
