@@ -78,10 +78,6 @@ T expectWellFormed(Result<T> result) {
 Values buildTerms(IrBuilder &builder, const Equation &equation,
                   mlir::ValueRange variables);
 
-/// A `bool` that says whether the equation holds for these values.
-mlir::Value buildHolds(IrBuilder &builder, const Equation &equation,
-                       mlir::ValueRange variables);
-
 } // namespace vyre
 
 #endif // VYRE_DIALECTS_EQUATION_H

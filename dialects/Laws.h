@@ -16,7 +16,7 @@ struct Law {
   std::string name;
   /// The text of the equation, such as "add(x, y) -> add(y, x)".
   std::string statement;
-  /// Every variable has the type `type`. `buildHolds` evaluates it.
+  /// Every variable has the type `type`.
   Equation equation;
 };
 

@@ -10,10 +10,10 @@ namespace vyre {
 /// number of threads may use one.
 ///
 /// Where an `entry` is asked for, an empty name means `main` if there is one,
-/// and otherwise the only function that no other calls.
+/// and otherwise the only function that no other calls and that is no variant.
 class Program {
 public:
-  /// Reads text or .vyb, told apart by content. Errors call it `name`.
+  /// Reads text, upstream MLIR or .vyb, by content. Errors call it `name`.
   static Result<Program> parse(std::string_view bytes, std::string_view name);
   /// Reads a program from a file; "-" is standard input.
   static Result<Program> load(const std::string &path);

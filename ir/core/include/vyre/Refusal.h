@@ -5,8 +5,8 @@
 
 namespace vyre {
 
-/// Why a loop stays serial; `docs/lifting.md` explains each. A greater value is
-/// a closer miss, and the gaps leave room for more. Non-exhaustive.
+/// Why a loop stays serial; `docs/lifting.md` explains each. The order of the
+/// values is no part of the API. Non-exhaustive.
 enum class RefusalKind : uint8_t {
   /// Its number of trips is not known when it starts.
   UncountedLoop = 10,

@@ -1,6 +1,6 @@
 // What each op is: its types, its operands and its laws. Whether a device has
-// an op is `Backend::supports({record.name, type})`; only an op of category C
-// can be missing.
+// an op is `Backend::supports({record.name, type})`. It may lack an op of
+// category C, a whole type, or 64-bit atomics.
 
 #ifndef VYRE_DYN_REGISTRY_H
 #define VYRE_DYN_REGISTRY_H
