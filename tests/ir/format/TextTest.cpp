@@ -62,8 +62,7 @@ TEST_CASE("a value is defined before it is used") {
            "%r = if %c -> bool { yield %r : bool } else { yield %c : bool }",
            "%x = not %y : bool  if %c { %y = not %c : bool }",
            "if %y { %y = not %c : bool }",
-           "%i = const 0 : index  %r = for %j = %i to %i carry(%a = %y : bool) "
-           "{ %y = not %a : bool  yield %y : bool }",
+           "%i = const 0 : index  for %j = %i to %k { %k = not %j : index }",
        })
     expectRefusal(inFunction(body), ErrorCode::InvalidProgram,
                   "before its definition");
