@@ -93,11 +93,12 @@ static uint64_t countLocalBytes(sched::KernelOp kernel, bool shared) {
 }
 
 static LogicalResult fitToDevice(sched::KernelOp kernel, const Target &target) {
-  if (target.isGpu &&
-      countLocalBytes(kernel, /*shared=*/false) > target.maxPrivateBytes)
-    overlayPrivateArrays(kernel);
   uint64_t shared = countLocalBytes(kernel, /*shared=*/true);
   uint64_t own = countLocalBytes(kernel, /*shared=*/false);
+  if (target.isGpu && own > target.maxPrivateBytes) {
+    overlayPrivateArrays(kernel);
+    own = countLocalBytes(kernel, /*shared=*/false);
+  }
   auto buffers = static_cast<uint64_t>(llvm::count_if(
       kernel.getBody().getArgumentTypes(), llvm::IsaPred<BufferType>));
 

@@ -46,10 +46,11 @@ static bool mayTakeParity(OpOperand &use) {
 }
 
 /// So does a remainder. And it divides wrongly what it has derived from a
-/// counter.
+/// counter. `widen` hides the narrow dividends.
 static bool isDividend(OpOperand &use) {
   return isa<arith::DivSIOp, arith::DivUIOp>(use.getOwner()) &&
-         use.getOperandNumber() == 0;
+         use.getOperandNumber() == 0 &&
+         use.get().getType().getIntOrFloatBitWidth() >= 32;
 }
 
 /// Or gives a wrong sum of a 64-bit quotient and a constant.

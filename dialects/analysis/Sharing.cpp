@@ -45,3 +45,12 @@ SmallVector<Value> vyre::getAliases(Value buffer) {
     add(buffer.getParentBlock()->getArgument(number));
   return aliases;
 }
+
+bool vyre::mayRepeatElements(Value buffer) {
+  for (Operation *view; isView(view = buffer.getDefiningOp());
+       buffer = view->getOperand(0))
+    if (auto slice = dyn_cast<SliceOp>(view);
+        isa<BroadcastOp>(view) || (slice && !slice.getSteps().empty()))
+      return true;
+  return false;
+}

@@ -1,5 +1,6 @@
-// Before calls are inlined, two buffers that are no views may yet be one. The
-// queries of Nests.h count an access to one as an access to the others.
+// When two positions may be one element. Before calls are inlined, even two
+// buffers that are no views may be one. The queries of Nests.h count an access
+// to one as an access to the others.
 
 #ifndef VYRE_DIALECTS_ANALYSIS_SHARING_H
 #define VYRE_DIALECTS_ANALYSIS_SHARING_H
@@ -16,6 +17,9 @@ bool isSharedParameter(mlir::Value buffer);
 /// `buffer` and those that it may be: the other shared parameters, or the other
 /// results of its call.
 llvm::SmallVector<mlir::Value> getAliases(mlir::Value buffer);
+
+/// Whether a view *repeats*, as spec/permissions.md defines it.
+bool mayRepeatElements(mlir::Value buffer);
 
 } // namespace vyre
 

@@ -85,6 +85,7 @@ bool Ownership::isSame(Value model, Value value, unsigned depth) {
       });
 }
 
+/// Stricter than `mayRepeatElements`: the positions of a `reshape` may wrap.
 static bool isInjective(Value buffer) {
   while (auto slice = buffer.getDefiningOp<SliceOp>()) {
     if (!slice.getSteps().empty())

@@ -1,5 +1,6 @@
 // The loops that hold a `scatter` or a `scan`.
 
+#include "dialects/analysis/Sharing.h"
 #include "dialects/analysis/SumOrder.h"
 #include "dialects/lift/Steps.h"
 #include "dialects/transforms/Extract.h"

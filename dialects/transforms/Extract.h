@@ -35,9 +35,6 @@ void extractScan(ForOp loop, llvm::ArrayRef<unsigned> positions);
 /// The two factors of a term that is a product or a negated one; or nothing.
 Values getFactors(IrBuilder &builder, mlir::Value term);
 
-/// Whether a view may show one element of its root at two positions.
-bool mayRepeatElements(mlir::Value buffer);
-
 /// An update, and the loops around it that are to accumulate it.
 struct Accumulation {
   StoreOp store;

@@ -1,5 +1,7 @@
 #include "dialects/Sizes.h"
+#include "dialects/SourceLibrary.h"
 #include "dialects/analysis/Nests.h"
+#include "dialects/analysis/Sharing.h"
 #include "dialects/transforms/Extract.h"
 #include "dialects/transforms/Tags.h"
 
@@ -21,15 +23,6 @@ static std::pair<Value, Values> getTarget(StoreOp store, Operation *nest) {
     buffer = pick.getSource();
   }
   return {buffer, indices};
-}
-
-bool vyre::mayRepeatElements(Value buffer) {
-  for (Operation *view; isView(view = buffer.getDefiningOp());
-       buffer = view->getOperand(0))
-    if (auto slice = dyn_cast<SliceOp>(view);
-        isa<BroadcastOp>(view) || (slice && !slice.getSteps().empty()))
-      return true;
-  return false;
 }
 
 bool vyre::canExtract(const Accumulation &accumulation) {
@@ -432,10 +425,7 @@ void vyre::splitIntoBlocks(ForOp loop) {
 void vyre::addUnlessNothing(IrBuilder &builder, Value total, Value buffer,
                             ValueRange indices) {
   DataType type = getDataType(total);
-  unsigned width = getBitWidth(type);
-  Value bits = builder.bitcast(total, width == 16   ? DataType::U16
-                                      : width == 32 ? DataType::U32
-                                                    : DataType::U64);
+  Value bits = builder.bitcast(total, getUnsignedType(type));
   auto nothing = static_cast<int64_t>(getIdentity(Opcode::Add, type));
   builder.createIf(builder.apply(Opcode::Ne, bits, nothing), [&] {
     Value old = createLoad(builder, buffer, indices);

@@ -23,6 +23,7 @@ struct Callers {
   bool isInCombiner = false;
   bool isInForm = false;
   /// The parameters that may share elements with another, or with themselves.
+  /// The analyses learn them from `setSharedParameters`.
   Roots shared;
 };
 
