@@ -342,6 +342,16 @@ Status Screen::run(TextKind kind) {
   return {};
 }
 
+Status vyre::checkIsText(std::string_view text, std::string_view name) {
+  if (!StringRef(text).contains('\0') && !text.starts_with("ML\xEFR"))
+    return {};
+  return vyre::Error{
+      ErrorCode::InvalidFile,
+      "this is not a vyre program: it is binary, or is text in an "
+      "encoding other than UTF-8",
+      {std::string(name)}};
+}
+
 TextKind vyre::getTextKind(std::string_view text) {
   return Screen(text, "").findKind();
 }

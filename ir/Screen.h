@@ -7,6 +7,9 @@ namespace vyre {
 
 enum class TextKind : uint8_t { Vyre, Upstream };
 
+/// Refuses UTF-16, MLIR's bytecode and other binary files.
+Status checkIsText(std::string_view text, std::string_view name);
+
 /// Upstream if the first function is a `func.func`.
 TextKind getTextKind(std::string_view text);
 

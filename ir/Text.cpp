@@ -113,11 +113,7 @@ static Result<Program> parseUpstream(llvm::StringRef source,
 
 Result<Program> vyre::parseText(std::string_view text, std::string_view name) {
   llvm::StringRef source = skipByteOrderMark(text);
-  if (source.contains('\0') || source.starts_with("ML\xEFR"))
-    return Error{ErrorCode::InvalidFile,
-                 "this is not a vyre program: it is binary, or is text in an "
-                 "encoding other than UTF-8",
-                 {std::string(name)}};
+  VYRE_TRY(checkIsText(source, name));
   TextKind kind = getTextKind(source);
   VYRE_TRY(screenText(source, name, kind));
   if (kind == TextKind::Upstream)

@@ -2,7 +2,9 @@
 
 #include "ir/Json.h"
 #include "ir/Screen.h"
+#include "ir/core/Try.h"
 #include "tools/Main.h"
+#include "tools/vyre-lsp/Framing.h"
 
 #include "mlir/Support/ToolUtilities.h"
 
@@ -11,7 +13,7 @@ namespace json = llvm::json;
 namespace lsp = llvm::lsp;
 
 Inbox::Inbox(lsp::JSONStreamStyle style)
-    : original(stdin), input(stdin, style),
+    : original(stdin), style(style), input(stdin, style),
       output(stdin, llvm::outs(), style,
              /*PrettyOutput=*/style == lsp::JSONStreamStyle::Delimited) {
   cookie_io_functions_t functions{};
@@ -33,28 +35,32 @@ ssize_t Inbox::read(char *into, size_t size) {
                     *std::exchange(refusal, std::nullopt));
     if (input.isEndOfInput() || input.hasError())
       return 0;
-    receive();
+    if (Status received = receive(); !received)
+      reportError(received.error());
   }
   size_t count = unread.copy(into, size);
   unread.remove_prefix(count);
   return static_cast<ssize_t>(count);
 }
 
-void Inbox::receive() {
+Result<std::optional<std::string>> Inbox::readMessage() {
+  if (style == lsp::JSONStreamStyle::Standard)
+    return readFrame(original);
   std::string text;
-  if (failed(input.readMessage(text)))
-    return;
-  Result<json::Value> message = parseJsonValue(text, "<stdin>");
-  if (!message) {
-    reportError(message.error());
-    return;
-  }
-  if (json::Object *fields = message->getAsObject())
+  return failed(input.readMessage(text)) ? std::nullopt : std::optional(text);
+}
+
+Status Inbox::receive() {
+  VYRE_LET(text, readMessage());
+  if (!text)
+    return {};
+  VYRE_LET(message, parseJsonValue(*text, "<stdin>"));
+  if (json::Object *fields = message.getAsObject())
     if (json::Object *params = fields->getObject("params"))
       screenDocument(*params);
-  text = llvm::formatv("{0}", *message);
-  framed = "Content-Length: " + std::to_string(text.size()) + "\r\n\r\n" + text;
+  framed = frame(llvm::formatv("{0}", message));
   unread = framed;
+  return {};
 }
 
 static lsp::Diagnostic toDiagnostic(const Error &error) {

@@ -1,6 +1,8 @@
 #ifndef VYRE_TOOLS_VYRE_LSP_INBOX_H
 #define VYRE_TOOLS_VYRE_LSP_INBOX_H
 
+#include <vyre/Error.h>
+
 #include "llvm/Support/LSP/Transport.h"
 
 namespace vyre {
@@ -20,10 +22,12 @@ public:
 
 private:
   ssize_t read(char *into, size_t size);
-  void receive();
+  Result<std::optional<std::string>> readMessage();
+  Status receive();
   void screenDocument(llvm::json::Object &params);
 
   std::FILE *original;
+  llvm::lsp::JSONStreamStyle style;
   llvm::lsp::JSONTransportInputOverFile input;
   llvm::lsp::JSONTransport output;
   /// The current message, and what the server has yet to read of it.

@@ -52,8 +52,8 @@ readInput(const std::string &path, std::string_view splitMarker) {
   VYRE_LET(bytes, vyre::readFile(path));
   std::string name = path == "-" ? "<stdin>" : path;
   std::string_view contents = vyre::skipByteOrderMark(bytes);
-  if (!contents.starts_with("ML\xEFR"))
-    VYRE_TRY(vyre::screenParts(contents, name, splitMarker));
+  VYRE_TRY(vyre::checkIsText(contents, name));
+  VYRE_TRY(vyre::screenParts(contents, name, splitMarker));
   return llvm::MemoryBuffer::getMemBufferCopy(contents, name);
 }
 
