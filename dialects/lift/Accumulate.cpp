@@ -164,7 +164,9 @@ std::optional<Roots> lift::extractScans(Value counter, Versions &versions) {
       !canRecord(&getLoop(counter).getBody().front().back(), getLoop(counter)))
     return std::nullopt;
   while (!getOutermostForm(getLoop(counter)) &&
-         carryPreviousElement(getLoop(counter), isOrderFree)) {
+         carryPreviousElement(getLoop(counter), [](Opcode combiner, Value y) {
+           return isOrderFree(combiner, getDataType(y));
+         })) {
   }
 
   ForOp loop = getLoop(counter);

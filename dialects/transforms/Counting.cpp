@@ -274,7 +274,7 @@ static bool readsPrevious(ForOp loop, LoadOp load, StoreOp store) {
 }
 
 bool vyre::carryPreviousElement(ForOp loop,
-                                function_ref<bool(Opcode, DataType)> accept) {
+                                function_ref<bool(Opcode, Value)> accept) {
   Block &body = loop.getBody().front();
   for (StoreOp store : body.getOps<StoreOp>()) {
     Value root = getRootBuffer(store.getBuffer());
@@ -292,8 +292,7 @@ bool vyre::carryPreviousElement(ForOp loop,
     // Past the buffer's end the load would give 0, which nothing may see.
     auto load = cast<LoadOp>(*found);
     std::optional<Fold> fold = Fold::match(load, store.getValueMutable());
-    if (!fold || !fold->escapes.empty() ||
-        !accept(fold->combiner, getDataType(load)))
+    if (!fold || !fold->escapes.empty() || !accept(fold->combiner, root))
       continue;
 
     IrBuilder builder(loop);

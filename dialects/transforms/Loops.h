@@ -59,9 +59,9 @@ void closeInductions(ForOp loop);
 void countTrips(WhileOp loop);
 
 /// Whether a `for` reads `y[i - 1]` only to fold it into `y[i]`. If so, and the
-/// combiner passes `accept`, it now carries that element.
+/// combiner and `y` pass `accept`, it now carries that element.
 bool carryPreviousElement(ForOp loop,
-                          llvm::function_ref<bool(Opcode, DataType)> accept);
+                          llvm::function_ref<bool(Opcode, mlir::Value)> accept);
 
 } // namespace vyre
 

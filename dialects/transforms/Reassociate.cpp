@@ -25,6 +25,8 @@ struct Callers {
   /// The parameters that may share elements with another, or with themselves.
   /// The analyses learn them from `setSharedParameters`.
   Roots shared;
+  /// The parameters that may be views, and so may drop a store.
+  Roots views;
 };
 
 /// The carried sums of one loop.
@@ -121,7 +123,8 @@ void Reassociator::carrySums(Value counter) {
     SmallVector<Operation *> accesses;
     for (Update &update : getSumUpdates(loop, root))
       accesses.append({update.load, update.store});
-    if (accesses.empty() && !isInForm(loop) && !callers.shared.contains(root))
+    if (accesses.empty() && !isInForm(loop) && !callers.shared.contains(root) &&
+        !callers.views.contains(root))
       accesses = getVariable(loop, root);
     SmallVector<Cell> cells = groupByPosition(accesses);
     auto isAlone = [&](const Cell &cell) {
@@ -382,10 +385,14 @@ void Reassociator::run() {
       llvm::filter_to_vector(getLoopCounters(function), [&](Value counter) {
         return isEligible(getLoop(counter));
       });
+  auto isSum = [&](Opcode combiner, Value buffer) {
+    return isFloatSum(combiner, getDataType(buffer)) &&
+           !callers.views.contains(buffer);
+  };
   for (Value counter : counters) {
     closeInductions(getLoop(counter));
     while (!isInForm(getLoop(counter)) && callers.shared.empty() &&
-           carryPreviousElement(getLoop(counter), isFloatSum)) {
+           carryPreviousElement(getLoop(counter), isSum)) {
     }
     carrySums(counter);
   }
@@ -445,6 +452,24 @@ static SmallVector<FuncOp> sortByCalls(ModuleOp module,
   return sorted;
 }
 
+/// Adds to `inner` what one call makes true of the callee's parameters.
+static void addArguments(CallOp call, FuncOp callee, const Callers &outer,
+                         Callers &inner) {
+  Values roots = llvm::map_to_vector(call.getInputs(), getRootBuffer);
+  for (auto [number, input, root, parameter] :
+       llvm::enumerate(call.getInputs(), roots, callee.getParameterValues())) {
+    if (!isa<BufferType>(root.getType()))
+      continue;
+    if (outer.shared.contains(root) || root.getDefiningOp<CallOp>() ||
+        llvm::count(roots, root) > 1 ||
+        (mayRepeatElements(input) &&
+         callee.getParameter(number).getAccess() != BufferAccess::Read))
+      inner.shared.insert(parameter);
+    if (input != root || outer.views.contains(root))
+      inner.views.insert(parameter);
+  }
+}
+
 void vyre::reassociate(ModuleOp module) {
   SymbolTableCollection symbols;
   SmallVector<FuncOp> functions = sortByCalls(module, symbols);
@@ -456,17 +481,7 @@ void vyre::reassociate(ModuleOp module) {
       Callers &inner = callers[callee];
       inner.isInCombiner |= outer.isInCombiner || isInCombiner(call);
       inner.isInForm |= outer.isInForm || getOutermostForm(call);
-      Values roots = llvm::map_to_vector(call.getInputs(), getRootBuffer);
-      for (auto [root, parameter] :
-           llvm::zip_equal(roots, callee.getParameterValues()))
-        if (isa<BufferType>(root.getType()) &&
-            (outer.shared.contains(root) || root.getDefiningOp<CallOp>() ||
-             llvm::count(roots, root) > 1))
-          inner.shared.insert(parameter);
-      for (auto [number, input] : llvm::enumerate(call.getInputs()))
-        if (mayRepeatElements(input) &&
-            callee.getParameter(number).getAccess() != BufferAccess::Read)
-          inner.shared.insert(callee.getParameterValues()[number]);
+      addArguments(call, callee, outer, inner);
     });
 
   // Callees go first, since what they allocate decides where a call may move.

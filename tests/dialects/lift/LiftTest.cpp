@@ -182,7 +182,7 @@ TEST_CASE("reassociate gives each sum the order that the spec says") {
   }
 }
 
-TEST_CASE("reassociate sees a write by another name") {
+TEST_CASE("reassociate sees what a call hides of a buffer") {
   for (LoopCase &each : readCases({"Aliases"})) {
     INFO(each.lines["case"]);
     Entry written = LoopCase{{}, each.text}.prepare();

@@ -1,6 +1,6 @@
-// Each `main` gives two names to one buffer, or many positions to one element.
-// No sum rounds, so `reassociate` must keep its bytes. LiftTest.cpp explains the
-// notation.
+// Each `main` gives two names to one buffer, or many positions to one element,
+// or passes a view that drops stores. No sum rounds, so `reassociate` must keep
+// its bytes. LiftTest.cpp explains the notation.
 
 //! case a term from a parameter that the nest writes by another name
 //! allow reassociate
@@ -173,4 +173,43 @@ vyre.func @main(%y: read_write f32[%n]) {
     %new = add %old, %one : f32
     store %new, %bins[%bin] : f32
   }
+}
+
+//! case a running total in a parameter that drops its stores
+//! allow reassociate
+vyre.func @f(%s: read_write f32[], %y: write f32[%n]) {
+  %c0 = const 0 : index
+  %one = const 1.0 : f32
+  for %i = %c0 to %n {
+    %old = load %s[] : f32
+    %new = add %old, %one : f32
+    store %new, %s[] : f32
+    store %new, %y[%i] : f32
+  }
+}
+vyre.func @main(%y: write f32[%n]) {
+  %t = alloc [%n] : f32
+  %s = pick %t[%n] : f32[?]
+  call @f(%s, %y) : (f32[], f32[?])
+}
+
+//! case a previous element of a parameter that drops its first stores
+//! allow reassociate
+vyre.func @f(%y: read_write f32[%n]) {
+  %c1 = const 1 : index
+  %one = const 1.0 : f32
+  for %i = %c1 to %n {
+    %j = sub %i, %c1 : index
+    %old = load %y[%j] : f32
+    %new = add %old, %one : f32
+    store %new, %y[%i] : f32
+  }
+}
+vyre.func @pass(%y: read_write f32[?]) {
+  call @f(%y) : (f32[?])
+}
+vyre.func @main(%y: read_write f32[%n]) {
+  %at = const -3 : index
+  %padded = slice %y offsets [%at] sizes [%n] : f32[?]
+  call @pass(%padded) : (f32[?])
 }
