@@ -146,7 +146,15 @@ static bool isFlushable(T x) {
 }
 
 template <typename T>
-static void grade(const Sheet<T> &sheet, FloatTraits &traits) {
+static Error describeWrong(llvm::StringRef op) {
+  return {ErrorCode::NoDevice,
+          llvm::formatv("the device gets '{0}' wrong in {1}, which vyre cannot "
+                        "make up for",
+                        op, getName(dataType<T>))};
+}
+
+template <typename T>
+static Status grade(const Sheet<T> &sheet, FloatTraits &traits) {
   FloatSupport &support = std::is_same_v<T, float> ? traits.f32 : traits.f64;
   for (auto [column, trial] : llvm::enumerate(trials<T>)) {
     bool isWrong = false;
@@ -164,16 +172,26 @@ static void grade(const Sheet<T> &sheet, FloatTraits &traits) {
       traits.zeroConstants &= !isWrong;
     else if (isWrong && trial.feature)
       support.*trial.feature = false;
+    else if (isWrong)
+      return describeWrong<T>(llvm::StringRef(trial.text).split(' ').first);
     else if (isWrongOnSubnormals)
       support.subnormals = false;
   }
+  return {};
 }
 
+/// A subnormal f64 is zero as an f32, so conversions can flush only f32.
 template <typename T>
-static bool convertsRightly(const Sheet<T> &sheet) {
-  return llvm::equal(sheet.cases, sheet.converted, [](Case<T> each, auto got) {
-    return agree(static_cast<decltype(got)>(each.x), got);
-  });
+static Status gradeConversions(const Sheet<T> &sheet, FloatTraits &traits) {
+  for (auto [each, got] : llvm::zip_equal(sheet.cases, sheet.converted)) {
+    auto right = static_cast<typename Sheet<T>::Other>(each.x);
+    if (agree(right, got))
+      continue;
+    if (!isFlushable(each.x) && !isFlushable(right))
+      return describeWrong<T>("cast");
+    traits.f32.subnormals = false;
+  }
+  return {};
 }
 
 /// Not inlined, so that its arithmetic stays under the caller's float mode.
@@ -187,10 +205,10 @@ LLVM_ATTRIBUTE_NOINLINE static Result<FloatTraits> probe(NativeRunner run) {
   VYRE_TRY(run(program, arguments));
 
   FloatTraits traits = FloatTraits::ieee();
-  grade(singles, traits);
-  grade(doubles, traits);
-  // A subnormal f64 is zero as an f32, so conversions can flush only f32.
-  traits.f32.subnormals &= convertsRightly(singles) && convertsRightly(doubles);
+  VYRE_TRY(grade(singles, traits));
+  VYRE_TRY(grade(doubles, traits));
+  VYRE_TRY(gradeConversions(singles, traits));
+  VYRE_TRY(gradeConversions(doubles, traits));
   return traits;
 }
 

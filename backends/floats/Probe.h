@@ -15,7 +15,8 @@ using NativeRunner = llvm::function_ref<Result<std::vector<Buffer>>(
 
 /// Finds what a device gets right, by running one small kernel on hard cases
 /// and comparing with the host. A feature is granted only if every one of its
-/// cases is right. Fails if `runNatively` does.
+/// cases is right. Fails if `runNatively` does, or with `NoDevice` if an op is
+/// wrong that no feature stands for.
 Result<FloatTraits> probeFloats(NativeRunner runNatively);
 
 } // namespace vyre
