@@ -110,6 +110,7 @@ public:
 
   Status download(const Memory &memory, size_t offset,
                   std::span<std::byte> destination) override {
+    VYRE_TRY(context.refuseCapture());
     VYRE_TRY(flush());
     VYRE_TRY(context.require("finish its work and copy from the device",
                              &Driver::memcpyDtoHAsync, destination.data(),

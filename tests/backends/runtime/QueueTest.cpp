@@ -368,6 +368,8 @@ TEST_CASE("CUDA: a capture survives runs on its own stream and on another") {
       expectValue(SharedLibrary::open("libcuda.so.1", "CUDA"));
   Code (*beginCapture)(StreamHandle, CaptureMode) = nullptr;
   Code (*endCapture)(StreamHandle, GraphHandle *) = nullptr;
+  Code (*getNodes)(GraphHandle, NodeHandle *, size_t *) = nullptr;
+  expectValue(library.find("cuGraphGetNodes", getNodes));
   expectValue(library.find("cuStreamBeginCapture_v2", beginCapture));
   expectValue(library.find("cuStreamEndCapture", endCapture));
   Driver driver = expectValue(Driver::open());
@@ -382,6 +384,9 @@ TEST_CASE("CUDA: a capture survives runs on its own stream and on another") {
     auto beside = target->load(), within = adopted.load();
     Buffer resident = allocateBytes(adopted, 3);
     Buffer data = makeBuffer(DataType::U8, {3});
+    Buffer arguments[] = {makeBuffer(DataType::U8, {3}), int64_t{1}};
+    auto bound = expectValue(within->bind(arguments));
+    expectValue(bound->run());
 
     REQUIRE(beginCapture(stream, CaptureMode::Global) == Code::Success);
     // A first run compiles and allocates.
@@ -389,8 +394,12 @@ TEST_CASE("CUDA: a capture survives runs on its own stream and on another") {
     for (const Buffer &argument : {resident, data})
       expectError(within->enqueue({argument, int64_t{1}}),
                   ErrorCode::InvalidArgument, "being captured");
+    expectError(bound->collect(), ErrorCode::InvalidArgument, "being captured");
     GraphHandle graph = nullptr;
     REQUIRE(endCapture(stream, &graph) == Code::Success);
+    size_t nodeCount = 1;
+    REQUIRE(getNodes(graph, nullptr, &nodeCount) == Code::Success);
+    CHECK(nodeCount == 0);
     driver.graphDestroy(graph);
 
     expectValue(within->run({data, int64_t{1}}));
