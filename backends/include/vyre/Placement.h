@@ -52,8 +52,9 @@ public:
   virtual Status measure(std::span<const Buffer> arguments) = 0;
 
   /// Merges in a profile, which errors call `name`. Fails with `InvalidFile` if
-  /// it is damaged, and with `InvalidArgument` if it is of another program or
-  /// machine; nothing of it is then used.
+  /// it is damaged, `NewerSpec` if it is of a later format, and
+  /// `InvalidArgument` if it is of another program or machine; nothing of it is
+  /// then used.
   virtual Status addProfile(std::string_view json, std::string_view name) = 0;
   virtual std::string getProfile() const = 0;
 

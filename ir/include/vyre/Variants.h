@@ -13,7 +13,7 @@ namespace vyre {
 using VariantChoices = std::map<std::string, std::string>;
 
 /// Reads {"variants": {"function": "variant"}}, which may be a whole profile.
-/// Fails with `InvalidFile`, located at `name`.
+/// Fails with `InvalidFile` or `NewerSpec`, located at `name`.
 Result<VariantChoices> parseVariantChoices(std::string_view json,
                                            std::string_view name);
 
