@@ -38,6 +38,9 @@ struct Target {
   Extremes extremes = Extremes::Bits;
   /// Whether the lowering hides from LLVM that a float's bits come from it.
   bool hidesBitcasts = false;
+  /// Whether the SPIR-V becomes shader source. Not every language has the id of
+  /// a subgroup, or an index of 64 bits.
+  bool isForSource = false;
 
   bool hasAsyncCopies() const { return device.computeCapability >= 80; }
   /// Whether a multiply-add is one instruction, with no guard.

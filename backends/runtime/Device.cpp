@@ -34,13 +34,11 @@ Status vyre::checkWorkgroup(const plan::Kernel &kernel,
                      " invocations, but " + device.name + " can run " +
                      std::to_string(limit),
                  kernel.location};
-  if (kernel.subgroupSize != 0 &&
-      (kernel.subgroupSize != device.subgroupSize ||
-       kernel.workgroupSize % kernel.subgroupSize != 0))
+  if (kernel.subgroupSize != 0 && kernel.subgroupSize != device.subgroupSize)
     return Error{ErrorCode::UnsupportedByBackend,
                  device.name + " cannot divide a workgroup of " +
                      std::to_string(kernel.workgroupSize) +
-                     " into full subgroups of " +
+                     " into subgroups of " +
                      std::to_string(kernel.subgroupSize),
                  kernel.location};
   return {};

@@ -193,8 +193,8 @@ struct Kernel {
   std::string name;
   /// Invocations in a workgroup. Workgroup memory is declared by the code.
   uint32_t workgroupSize = 1;
-  /// If not 0, the kernel needs full subgroups of this size, made of
-  /// consecutive invocations.
+  /// If not 0, the kernel needs subgroups of this size. They are full, unless
+  /// `workgroupSize` leaves the last one short.
   uint32_t subgroupSize = 0;
   /// The user's op that the kernel came from.
   Location location;

@@ -80,8 +80,7 @@ void vyre::scheduleDispatch(DispatchOp dispatch, const Target &target) {
       op->erase();
     }
   });
-  // Vulkan grants full subgroups only to a whole number of them.
-  if (usesSubgroups && size % target.device.subgroupSize == 0)
+  if (usesSubgroups)
     launch.setSubgroupSize(target.device.subgroupSize);
   if (!target.isGpu)
     splitAtBarriers(launch, size);

@@ -13,8 +13,9 @@ using Layout = plan::SpirvKernel;
 namespace {
 class KernelEmitter {
 public:
-  KernelEmitter(sched::KernelOp kernel, unsigned position)
-      : kernel(kernel), position(position), b(kernel, kernel.getSymName()),
+  KernelEmitter(sched::KernelOp kernel, unsigned position, const Target &target)
+      : kernel(kernel), position(position), target(target),
+        b(kernel, kernel.getSymName()),
         ordersBuffers(hasOp(kernel, [](Operation *op) {
           auto barrier = dyn_cast<sched::BarrierOp>(op);
           auto load = dyn_cast<sched::LoadOp>(op);
@@ -22,7 +23,7 @@ public:
                  (load && load.getPolling());
         })) {}
 
-  LogicalResult run(const Target &target);
+  LogicalResult run();
 
 private:
   Value get(Value value) { return mapping.lookup(value); }
@@ -32,6 +33,8 @@ private:
 
   Value createBuffer(Type element, uint32_t binding, bool isWritten);
   Values loadWords(uint32_t count);
+  Value loadBuiltIn(StringRef name, Type type);
+  Value loadLocalId();
   /// Returns the id of the launch's first workgroup.
   Value bindArguments();
   void detectCutLoops(Value secretZero);
@@ -54,6 +57,7 @@ private:
 
   sched::KernelOp kernel;
   unsigned position;
+  const Target &target;
   vulkan::ModuleBuilder b;
   bool ordersBuffers;
 
@@ -104,6 +108,28 @@ Values KernelEmitter::loadWords(uint32_t count) {
   return words;
 }
 
+Value KernelEmitter::loadBuiltIn(StringRef name, Type type) {
+  return b.load(b.createGlobal(type, StorageClass::Input,
+                               {{"built_in", b.getStringAttr(name)}}));
+}
+
+/// A kernel takes consecutive ids for the lanes of a subgroup. Vulkan does not
+/// promise that of its own ids, so full subgroups number themselves.
+Value KernelEmitter::loadLocalId() {
+  Type word = b.getI32Type();
+  uint32_t subgroupSize = target.device.subgroupSize;
+  if (target.isForSource ||
+      !hasOp(kernel,
+             llvm::IsaPred<sched::ShuffleOp, sched::BallotOp, sched::MmaOp>) ||
+      kernel.getSize() % subgroupSize != 0)
+    return loadBuiltIn("LocalInvocationIndex", word);
+  b.require(Capability::GroupNonUniform);
+  Value first =
+      b.apply("IMul", {loadBuiltIn("SubgroupId", word), b.int32(subgroupSize)});
+  return b.apply("IAdd",
+                 {first, loadBuiltIn("SubgroupLocalInvocationId", word)});
+}
+
 Value KernelEmitter::bindArguments() {
   uint32_t binding = Layout::firstBufferBinding;
   Values scalars;
@@ -121,17 +147,11 @@ Value KernelEmitter::bindArguments() {
   Values words = loadWords(scalars.size() + 1);
   mapping.map(scalars, ValueRange(words).drop_front());
 
-  auto loadBuiltIn = [&](StringRef name, Type type) {
-    return b.load(b.createGlobal(type, StorageClass::Input,
-                                 {{"built_in", b.getStringAttr(name)}}));
-  };
   Value group = b.extract(
       loadBuiltIn("WorkgroupId", VectorType::get(3, b.getI32Type())), 0);
   mapping.map(kernel.getGroupId(),
               b.apply("IAdd", {words[0], b.resize(group, 64)}));
-  mapping.map(
-      kernel.getLocalId(),
-      b.resize(loadBuiltIn("LocalInvocationIndex", b.getI32Type()), 64));
+  mapping.map(kernel.getLocalId(), b.resize(loadLocalId(), 64));
   return words[0];
 }
 
@@ -164,7 +184,7 @@ void KernelEmitter::detectCutLoops(Value secretZero) {
       [] {});
 }
 
-LogicalResult KernelEmitter::run(const Target &target) {
+LogicalResult KernelEmitter::run() {
   b.usesVulkanMemoryModel = hasOp(kernel, llvm::IsaPred<sched::MmaOp>);
   // No launch has 2^62 workgroups, but the driver does not know that.
   Value secretZero = b.apply("ShiftRightLogical",
@@ -234,12 +254,15 @@ Values KernelEmitter::emitWhile(scf::WhileOp loop) {
 // Memory and subgroups
 //===----------------------------------------------------------------------===//
 
-/// No Vulkan buffer has 2^32 bytes, so an offset in bounds fits 32 bits.
+/// No Vulkan buffer has 2^32 bytes, so an offset in bounds fits 32 bits. But an
+/// index is signed, so that of a byte needs more.
 Value KernelEmitter::getAddress(Value buffer, Value offset) {
   Value index = b.resize(offset, 32);
-  return isa<BlockArgument>(buffer)
-             ? b.getElement(get(buffer), {b.int32(0), index})
-             : b.getElement(get(buffer), index);
+  if (!isa<BlockArgument>(buffer))
+    return b.getElement(get(buffer), index);
+  if (getByteSize(getDataType(buffer)) == 1 && !target.isForSource)
+    index = b.resize(index, 64);
+  return b.getElement(get(buffer), {b.int32(0), index});
 }
 
 Value KernelEmitter::emitLocal(sched::LocalOp local) {
@@ -411,7 +434,7 @@ LogicalResult vulkan::lowerToSpirv(mlir::ModuleOp module,
   unsigned position = 0;
   for (sched::KernelOp kernel :
        llvm::make_early_inc_range(module.getOps<sched::KernelOp>())) {
-    if (failed(KernelEmitter(kernel, position++).run(target)))
+    if (failed(KernelEmitter(kernel, position++, target).run()))
       return failure();
     kernel.erase();
   }

@@ -100,6 +100,7 @@ static Text emitSpirvText(const Program &program, const EmitOptions &options) {
 template <vulkan::Language Language>
 static Text emitSource(const Program &program, const EmitOptions &options) {
   Target target = getSpirvKind().getNominalTarget();
+  target.isForSource = true;
   // The sequences that trust a driver with nothing work on the bits of f64,
   // which only GLSL can.
   if (Language != vulkan::Language::Glsl)

@@ -108,6 +108,9 @@ describeSubgroups(Adapter &adapter,
       !(subgroups.subgroupSupportedStages & VK_SHADER_STAGE_COMPUTE_BIT) ||
       !control.computeFullSubgroups || (varies && !canChoose))
     return;
+  // A ballot is one 64-bit word.
+  if (subgroups.subgroupSize > 64)
+    return;
   adapter.info.subgroupSize = subgroups.subgroupSize;
   adapter.subgroupSizeVaries = varies;
   uint64_t limit = adapter.info.maxWorkgroupSize;

@@ -105,13 +105,20 @@ private:
 };
 
 /// Makes Vulkan's two calls for a list: `query(arguments..., &count, items)`.
+/// If either fails, the list is empty.
 template <typename T, typename Query, typename... Arguments>
 std::vector<T> enumerate(const T &blank, Query query, Arguments... arguments) {
   uint32_t count = 0;
-  query(arguments..., &count, nullptr);
+  auto ask = [&](T *items) {
+    if constexpr (std::is_void_v<decltype(query(arguments..., &count, items))>)
+      query(arguments..., &count, items);
+    else if (query(arguments..., &count, items) < VK_SUCCESS)
+      count = 0;
+  };
+  ask(nullptr);
   std::vector<T> items(count, blank);
   if (count != 0)
-    query(arguments..., &count, items.data());
+    ask(items.data());
   items.resize(count);
   return items;
 }

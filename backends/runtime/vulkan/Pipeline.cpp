@@ -95,8 +95,10 @@ static Result<Owned<VkPipeline>> compile(const Context &context,
           VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
       .requiredSubgroupSize = kernel.subgroupSize};
   if (kernel.subgroupSize != 0) {
-    info.stage.flags =
-        VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+    // Vulkan grants full subgroups only to a whole number of them.
+    if (kernel.workgroupSize % kernel.subgroupSize == 0)
+      info.stage.flags =
+          VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
     // Asking limits the workgroup's size, so a device of one size is not asked.
     if (context.getAdapter().subgroupSizeVaries)
       info.stage.pNext = &requiredSize;

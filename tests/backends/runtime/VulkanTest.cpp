@@ -75,7 +75,7 @@ TEST_CASE("a kernel gets full subgroups of the device's size, and no other") {
 
   plan.kernels[0].subgroupSize = size / 2;
   expectError(loadPlan(plan, target.device), ErrorCode::UnsupportedByBackend,
-              "full subgroups");
+              "into subgroups");
 }
 
 TEST_CASE("a validation error fails the operation, with the layer's words") {
