@@ -1,8 +1,11 @@
 #include "ir/Json.h"
 
+#include "ir/DefaultLocale.h"
 #include "ir/core/File.h"
 #include "ir/core/Try.h"
 
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Regex.h"
 
 using namespace vyre;
@@ -51,6 +54,36 @@ static Result<std::string> screen(StringRef text, std::string_view name) {
   return plain;
 }
 
+/// The place of the character that follows `before`.
+static Location locate(StringRef before, std::string_view name) {
+  size_t lineStart = before.rfind('\n') + 1;
+  return {std::string(name), static_cast<unsigned>(before.count('\n')) + 1,
+          static_cast<unsigned>(before.size() - lineStart) + 1};
+}
+
+/// LLVM's parser keeps the last value of a key that is repeated. `text` is
+/// valid JSON, without comments.
+static Status checkKeys(StringRef text, std::string_view name) {
+  std::vector<llvm::StringSet<>> objects;
+  for (StringRef rest = text; !rest.empty();) {
+    StringRef token = rest.take_front(measureToken(rest));
+    rest = rest.drop_front(token.size());
+    if (token == "{") {
+      objects.emplace_back();
+    } else if (token == "}") {
+      objects.pop_back();
+    } else if (token[0] == '"' && rest.ltrim().starts_with(":")) {
+      // Escapes give one key several spellings.
+      auto key = llvm::cantFail(llvm::json::parse<std::string>(token));
+      if (!objects.back().insert(key).second)
+        return Error{ErrorCode::InvalidFile,
+                     "the key " + token.str() + " occurs twice in one object",
+                     locate(text.drop_back(token.size() + rest.size()), name)};
+    }
+  }
+  return {};
+}
+
 Result<llvm::json::Value> vyre::parseJsonValue(std::string_view text,
                                                std::string_view name) {
   VYRE_TRY(checkFileSize(text.size(), maxJsonBytes, name));
@@ -65,9 +98,12 @@ Result<llvm::json::Value> vyre::parseJsonValue(std::string_view text,
     return error;
   }
   VYRE_LET(plain, screen(source, name));
+  DefaultLocale locale;
   llvm::Expected<llvm::json::Value> value = llvm::json::parse(plain);
-  if (value)
+  if (value) {
+    VYRE_TRY(checkKeys(plain, name));
     return std::move(*value);
+  }
 
   // LLVM gives the place only as part of its message.
   std::string reason = llvm::toString(value.takeError());
@@ -80,4 +116,25 @@ Result<llvm::json::Value> vyre::parseJsonValue(std::string_view text,
   }
   error.message += reason;
   return error;
+}
+
+Status vyre::checkVersion(const llvm::json::Value &file,
+                          const JsonFormat &format, std::string_view name) {
+  const llvm::json::Object *fields = file.getAsObject();
+  if (!fields || !fields->get(format.key))
+    return {};
+  int64_t version = fields->getInteger(format.key).value_or(0);
+  if (version < 1)
+    return Error{ErrorCode::InvalidFile,
+                 llvm::formatv("\"{0}\" must be a version, an integer from 1",
+                               format.key),
+                 {std::string(name)}};
+  if (version > format.version)
+    return Error{
+        ErrorCode::NewerSpec,
+        llvm::formatv(
+            "this {0} has format {1}, but this release of vyre reads up to {2}",
+            format.noun, version, format.version),
+        {std::string(name)}};
+  return {};
 }

@@ -21,6 +21,7 @@ Result<VariantChoices> vyre::parseVariantChoices(std::string_view text,
                  {{R"(write {"variants": {"FUNCTION": "VARIANT"}})"}}};
   };
   VYRE_LET(value, parseJsonValue(text, name));
+  VYRE_TRY(checkVersion(value, profileFormat, name));
   VariantChoices choices;
   json::Path::Root root;
   json::ObjectMapper fields(value, root);

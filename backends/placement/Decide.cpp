@@ -6,6 +6,8 @@
 
 #include "backends/placement/Decide.h"
 
+#include "ir/DefaultLocale.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -335,6 +337,7 @@ Choice Decider::guess() const {
 
 void Decider::explain(const std::string &heading, const Costs &costs,
                       const Route &route, std::vector<Note> &reasons) const {
+  DefaultLocale locale;
   auto format = [&](double cost) -> std::string {
     if (cost == never)
       return "cannot";

@@ -1,5 +1,6 @@
 #include "backends/placement/Profile.h"
 
+#include "ir/DefaultLocale.h"
 #include "ir/Json.h"
 #include "ir/core/Try.h"
 
@@ -12,7 +13,6 @@ using namespace vyre;
 using namespace vyre::placement;
 namespace json = llvm::json;
 
-static constexpr int64_t profileVersion = 1;
 /// These keep every sum of costs finite.
 static constexpr int64_t mostRuns = int64_t{1} << 53;
 static constexpr double mostMicroseconds = 1e18;
@@ -63,19 +63,15 @@ Result<Profile> Profile::parse(std::string_view text, std::string_view name) {
                  {std::string(name)}};
   };
   VYRE_LET(value, parseJsonValue(text, name));
+  VYRE_TRY(checkVersion(value, profileFormat, name));
 
   Profile profile;
   json::Path::Root root("profile");
   json::Path path(root);
   json::ObjectMapper fields(value, path);
   int64_t version = 0;
-  if (!fields || !fields.map("vyre_profile", version))
-    return refuse(llvm::toString(root.getError()));
-  if (version != profileVersion)
-    return refuse(
-        llvm::formatv("it has version {0}, and this release reads {1}", version,
-                      profileVersion));
-  if (!fields.map("fingerprint", profile.fingerprint) ||
+  if (!fields || !fields.map(profileFormat.key, version) ||
+      !fields.map("fingerprint", profile.fingerprint) ||
       !fields.mapOptional("variants", profile.variants))
     return refuse(llvm::toString(root.getError()));
   const json::Array *workloads = value.getAsObject()->getArray("workloads");
@@ -114,7 +110,8 @@ static std::string format(const std::vector<T> &items) {
 
 // A line for each field, where a JSON writer would take one for each number.
 std::string Profile::print() const {
-  std::string text = "{\n  \"vyre_profile\": " + format(profileVersion) +
+  DefaultLocale locale;
+  std::string text = "{\n  \"vyre_profile\": " + format(profileFormat.version) +
                      ",\n  \"fingerprint\": " + format(fingerprint) +
                      ",\n  \"variants\": " + format(variants) +
                      ",\n  \"workloads\": [";

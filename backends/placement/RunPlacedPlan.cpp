@@ -1,6 +1,7 @@
 // A placed Plan as an Executable, and what its taps record.
 
 #include "backends/placement/Trace.h"
+#include "ir/DefaultLocale.h"
 #include "ir/core/FloatMode.h"
 #include "ir/core/Try.h"
 
@@ -33,6 +34,7 @@ static llvm::json::Object toObject(const std::map<std::string, T> &fields) {
 std::string Trace::print() const {
   namespace json = llvm::json;
   DefaultFloatMode floatMode;
+  DefaultLocale locale;
   std::scoped_lock lock(mutex);
   json::Array list;
   for (const Event &event : events) {

@@ -8,7 +8,8 @@
 
 namespace vyre::conform {
 
-static constexpr int formatVersion = 1;
+static constexpr JsonFormat certificateFormat{"certificate", "vyre_certificate",
+                                              1};
 
 static bool require(bool condition, json::Path path, llvm::StringLiteral what) {
   if (!condition)
@@ -49,8 +50,7 @@ static bool fromJSON(const json::Value &value, Certificate &out,
   uint64_t threads = 0;
   std::string outcome;
   bool isRead =
-      in && in.map("vyre_certificate", version) &&
-      require(version == formatVersion, path, "unknown format version") &&
+      in && in.map(certificateFormat.key, version) &&
       in.map("outcome", outcome) && in.map("spec", out.spec) &&
       in.map("lock", out.lock) && in.map("backend", out.backend) &&
       in.map("device", out.device) && in.map("driver", out.driver) &&
@@ -104,7 +104,7 @@ std::string formatCertificate(const Certificate &certificate) {
   llvm::raw_string_ostream stream(text);
   json::OStream out(stream, /*IndentSize=*/1);
   out.object([&] {
-    out.attribute("vyre_certificate", formatVersion);
+    out.attribute(certificateFormat.key, certificateFormat.version);
     out.attribute("outcome", certificate.hasPassed() ? "passed" : "failed");
     out.attribute("spec", certificate.spec);
     out.attribute("lock", certificate.lock);
@@ -135,7 +135,9 @@ std::string formatCertificate(const Certificate &certificate) {
 
 Result<Certificate> parseCertificate(std::string_view text,
                                      const std::string &name) {
-  return parseJson<Certificate>(text, "certificate", name);
+  VYRE_LET(value, parseJsonValue(text, name));
+  VYRE_TRY(checkVersion(value, certificateFormat, name));
+  return readJson<Certificate>(value, certificateFormat.noun, name);
 }
 
 Result<Certificate> readCertificate(const std::string &path) {

@@ -20,18 +20,24 @@ inline std::string formatJson(const json::Value &value) {
   return llvm::formatv("{0}", value);
 }
 
-/// Reads a `T`, which errors call `noun`, by its `fromJSON`. Fails as
-/// `parseJsonValue` does.
+/// Reads a `T`, which errors call `noun`, by its `fromJSON`.
 template <typename T>
-Result<T> parseJson(std::string_view text, const char *noun = "message",
-                    std::string_view name = {}) {
-  VYRE_LET(value, parseJsonValue(text, name));
+Result<T> readJson(const json::Value &value, const char *noun,
+                   std::string_view name) {
   json::Path::Root root(noun);
   if (T read; fromJSON(value, read, root))
     return read;
   return Error{ErrorCode::InvalidFile,
                llvm::formatv("not a {0}: {1}", noun, toString(root.getError())),
                {std::string(name)}};
+}
+
+/// The same from text. Fails as `parseJsonValue` does.
+template <typename T>
+Result<T> parseJson(std::string_view text, const char *noun = "message",
+                    std::string_view name = {}) {
+  VYRE_LET(value, parseJsonValue(text, name));
+  return readJson<T>(value, noun, name);
 }
 
 } // namespace vyre::conform

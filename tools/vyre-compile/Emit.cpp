@@ -193,13 +193,18 @@ static Status checkUse(const Form &form, const EmitOptions &options) {
   return {};
 }
 
+/// The form that the output's suffix promises, if any.
+static const char *findNamedForm(const EmitOptions &options) {
+  if (options.output.ends_with(".vya"))
+    return "artefact";
+  return options.output.ends_with(".vyb") ? "vyb" : nullptr;
+}
+
 static Result<std::string> findDefaultForm(const EmitOptions &options) {
   if (!options.stage.empty())
     return "ir";
-  if (options.output.ends_with(".vya"))
-    return "artefact";
-  if (options.output.ends_with(".vyb"))
-    return "vyb";
+  if (const char *named = findNamedForm(options))
+    return named;
   return Error{ErrorCode::InvalidArgument,
                "--emit is required, unless the output ends in .vyb or .vya",
                {},
@@ -229,6 +234,14 @@ Status vyre::emit(EmitOptions options) {
   }
   const Form &form = *std::ranges::find(forms, options.form, &Form::name);
   VYRE_TRY(checkUse(form, options));
+  if (const char *named = findNamedForm(options);
+      named && options.form != named)
+    return Error{
+        ErrorCode::InvalidArgument,
+        llvm::formatv(
+            "this suffix is for --emit {0}, not {1}; name another file", named,
+            form.name),
+        {options.output}};
   if (options.entries.empty())
     options.entries = {""};
   if (options.backends.empty())

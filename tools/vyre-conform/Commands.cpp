@@ -74,14 +74,30 @@ static Result<Report> runAloud(const Suite &suite, RunOptions options,
   return std::move(report);
 }
 
+/// A folder that cannot be listed is reported when the suite is built.
+static std::vector<KeptFile> listInputs(const RunOptions &options) {
+  std::vector<KeptFile> inputs;
+  for (const std::string &path : options.plugins)
+    inputs.push_back({path, "a plugin"});
+  std::error_code ignored;
+  for (std::filesystem::directory_iterator
+           entry(options.suite.vectors, ignored),
+       end;
+       entry != end; entry.increment(ignored))
+    if (entry->path().extension() == ".tsv")
+      inputs.push_back({entry->path(), "a file of vectors"});
+  return inputs;
+}
+
 Status conform::runCommand(const RunOptions &options, const RunFiles &files) {
   std::vector<std::string> paths{files.certificate, files.junit};
-  VYRE_TRY(checkOutputs(paths));
+  VYRE_TRY(checkOutputs(paths, listInputs(options)));
   VYRE_LET(suite, buildSuite(options.suite));
   // Standard output is for people, unless a file was sent there.
   VYRE_LET(report, runAloud(suite, options,
                             llvm::any_of(paths, isStandardOutput) ? llvm::errs()
                                                                   : outs()));
+  VYRE_TRY(finishPrinting());
   Certificate certificate = makeCertificate(report, options);
   certificate.command = files.command;
   OutputFiles outputs;

@@ -89,3 +89,14 @@ void Console::printSummary(const Report &report, const RunOptions &options) {
     out << formatv("  stopped early: {0} cases were not run\n", report.skipped);
   out.flush();
 }
+
+Status conform::finishPrinting() {
+  llvm::outs().flush();
+  std::error_code failure = llvm::outs().error();
+  llvm::outs().clear_error();
+  if (!failure)
+    return {};
+  return Error{ErrorCode::IoError,
+               "cannot write the file: " + failure.message(),
+               {"<stdout>"}};
+}

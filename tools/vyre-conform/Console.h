@@ -27,6 +27,10 @@ private:
 
 void printUncovered(llvm::raw_ostream &out, llvm::ArrayRef<Subject> uncovered);
 
+/// Flushes standard output, and fails if any of it was lost. LLVM would end the
+/// process on a failure that nobody asked about.
+Status finishPrinting();
+
 } // namespace vyre::conform
 
 #endif // VYRE_TOOLS_VYRE_CONFORM_CONSOLE_H

@@ -3,6 +3,7 @@
 #include "ir/core/Try.h"
 #include "tools/CommandLine.h"
 #include "tools/vyre-conform/Commands.h"
+#include "tools/vyre-conform/Console.h"
 #include "tools/vyre-conform/FuzzCommand.h"
 #include "tools/vyre-conform/MutateCommand.h"
 #include "tools/vyre-conform/ProveCommand.h"
@@ -176,18 +177,6 @@ static void addFuzzOptions(CLI::App &command, RunOptions &workers,
       ->capture_default_str();
   addSeconds(command, "--shrink", options.shrinkTime,
              "The time to spend shrinking each failure", 0);
-}
-
-/// LLVM would end the process on a failure that nobody asked about.
-static Status finishPrinting() {
-  llvm::outs().flush();
-  std::error_code failure = llvm::outs().error();
-  llvm::outs().clear_error();
-  if (!failure)
-    return {};
-  return Error{ErrorCode::IoError,
-               "cannot write the file: " + failure.message(),
-               {"<stdout>"}};
 }
 
 int main(int argc, char **argv) {

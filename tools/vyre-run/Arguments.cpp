@@ -61,6 +61,24 @@ static void fillRandomly(const Buffer &buffer, uint64_t seed, size_t position) {
   }
 }
 
+static Result<uint64_t> readNumber(const Parameter &parameter,
+                                   StringRef value) {
+  Result<uint64_t> bits = parseLiteral(value, parameter.type);
+  if (uint64_t number = 0; !bits && parameter.signless &&
+                           !value.getAsInteger(10, number) &&
+                           llvm::isUIntN(getBitWidth(parameter.type), number))
+    return number;
+  return bits;
+}
+
+static bool isFile(const Parameter &parameter, StringRef value) {
+  if (value.starts_with("zeros:") || value.starts_with("random:") ||
+      (parameter.shape.empty() && readNumber(parameter, value)))
+    return false;
+  return value.ends_with(".npy") || value == "-" ||
+         llvm::sys::fs::exists(value);
+}
+
 static Result<Buffer> readValue(const Parameter &parameter, StringRef value,
                                 uint64_t seed, size_t position) {
   if (value.consume_front("zeros:"))
@@ -70,17 +88,12 @@ static Result<Buffer> readValue(const Parameter &parameter, StringRef value,
     fillRandomly(buffer, seed, position);
     return buffer;
   }
-  Result<uint64_t> bits = parseLiteral(value, parameter.type);
-  if (bits && parameter.shape.empty())
-    return Buffer::scalar(parameter.type, *bits);
-  if (uint64_t number = 0; parameter.signless && parameter.shape.empty() &&
-                           !value.getAsInteger(10, number) &&
-                           llvm::isUIntN(getBitWidth(parameter.type), number))
-    return Buffer::scalar(parameter.type, number);
-  if (value.ends_with(".npy") || value == "-" || llvm::sys::fs::exists(value))
+  if (isFile(parameter, value))
     return readNpy(value.str());
-  if (parameter.shape.empty())
-    return bits.error();
+  if (parameter.shape.empty()) {
+    VYRE_LET(bits, readNumber(parameter, value));
+    return Buffer::scalar(parameter.type, bits);
+  }
   return Error{ErrorCode::InvalidArgument,
                "'" + value.str() +
                    "' is not a .npy file, zeros:SIZES or random:SIZES"};
@@ -150,4 +163,15 @@ run::readArguments(const Signature &signature,
   }
   VYRE_TRY(signature.check(arguments));
   return arguments;
+}
+
+Result<std::vector<std::string>>
+run::listArgumentFiles(const Signature &signature,
+                       std::span<const std::string> values) {
+  VYRE_LET(assigned, assignValues(signature, values));
+  std::vector<std::string> paths;
+  for (auto [parameter, value] : llvm::zip(signature.parameters, assigned))
+    if (isFile(parameter, value))
+      paths.push_back(value.str());
+  return paths;
 }

@@ -11,6 +11,11 @@ Result<std::vector<Buffer>> readArguments(const Signature &signature,
                                           std::span<const std::string> values,
                                           uint64_t seed);
 
+/// The files that `readArguments` would read.
+Result<std::vector<std::string>>
+listArgumentFiles(const Signature &signature,
+                  std::span<const std::string> values);
+
 /// The position of the parameter with a name, or an error that lists the names.
 Result<size_t> findParameter(const Signature &signature, std::string_view name);
 

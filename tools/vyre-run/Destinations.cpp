@@ -33,8 +33,9 @@ static Result<Save> parseSave(llvm::StringRef text,
 Result<Destinations> run::findDestinations(const Options &options,
                                            const Signature &signature) {
   Destinations destinations;
-  std::vector<std::string> paths{options.report, options.measure,
-                                 options.trace};
+  const std::vector<std::string> records{options.report, options.measure,
+                                         options.trace};
+  std::vector<std::string> paths = records;
   for (const std::string &text : options.saves) {
     VYRE_LET(save, parseSave(text, signature));
     paths.push_back(save.path);
@@ -50,6 +51,13 @@ Result<Destinations> run::findDestinations(const Options &options,
     kept.push_back({options.tailoring.variantsFile, "the choice of variants"});
   for (const std::string &path : options.profiles)
     kept.push_back({path, "a profile"});
+  for (const std::string &path : options.plugins)
+    kept.push_back({path, "a plugin"});
   VYRE_TRY(checkOutputs(paths, kept));
+
+  // Only a save may update an argument's file.
+  VYRE_LET(arguments, listArgumentFiles(signature, options.arguments));
+  for (const std::string &path : arguments)
+    VYRE_TRY(checkOutputs(records, {{path, "an argument"}}));
   return destinations;
 }

@@ -79,13 +79,13 @@ static Status print(const Destinations &destinations, const std::string &text) {
   return {};
 }
 
-/// Adds the report to the other files, and replaces them all.
-static Status commit(OutputFiles &files, const Options &options,
-                     const Report &report, Deadline &deadline) {
+/// Adds the last of the files. What follows is not held to the deadline.
+static Status addReport(OutputFiles &files, const Options &options,
+                        const Report &report, Deadline &deadline) {
   if (!options.report.empty())
     VYRE_TRY(files.add(options.report, formatAsJson(report)));
   deadline.lift();
-  return files.commit();
+  return {};
 }
 
 Status run::runCommand(const Options &options) {
@@ -149,7 +149,8 @@ Status run::runCommand(const Options &options) {
   report.dispatches = first->invocation->getDispatchCount();
   OutputFiles files;
   if (!agreement) {
-    VYRE_TRY(commit(files, options, report, deadline));
+    VYRE_TRY(addReport(files, options, report, deadline));
+    VYRE_TRY(files.commit());
     return agreement;
   }
 
@@ -168,6 +169,8 @@ Status run::runCommand(const Options &options) {
     VYRE_TRY(files.add(options.trace, compiled.placed->getTrace()));
   for (const Save &save : destinations.saves)
     VYRE_TRY(files.addNpy(save.path, first->values[save.position]));
-  VYRE_TRY(commit(files, options, report, deadline));
-  return print(destinations, formatForPeople(report));
+  VYRE_TRY(addReport(files, options, report, deadline));
+  // Printing can fail too, and the old files must then be left.
+  VYRE_TRY(print(destinations, formatForPeople(report)));
+  return files.commit();
 }

@@ -1,1 +1,1 @@
-vyre_add_unit_test(placement LINK vyre-reference)
+vyre_add_unit_test(placement MLIR LINK vyre-reference)

@@ -180,7 +180,7 @@ TEST_CASE("a damaged profile is refused, and the fault is named") {
     text.replace(text.find(from), from.size(), to);
     expectError(Profile::parse(text, "p.json"), ErrorCode::InvalidFile, words);
   };
-  refuse("\"vyre_profile\": 1", "\"vyre_profile\": 2", "it has version 2");
+  refuse("\"vyre_profile\": 1", "\"vyre_profile\": 0", "must be a version");
   refuse("vyre_profile", "other", "profile.vyre_profile");
   refuse("\"runs\": 1", "\"runs\": 0", "profile.workloads[0].runs");
   refuse("[[100]]", "[[-1]]", "a size is negative");

@@ -38,7 +38,7 @@ TEST_CASE("a damaged or self-contradicting certificate is refused") {
         replaceAll(text, R"("passed":)", R"("failed":)"),
         replaceAll(text, R"("skipped": 0)", R"("skipped": 1)"),
         replaceAll(text, R"("vyre_certificate": 1)",
-                   R"("vyre_certificate": 2)")}) {
+                   R"("vyre_certificate": 0)")}) {
     Result<Certificate> read = parseCertificate(bad, "c.json");
     REQUIRE(!read);
     CHECK(read.error().code == ErrorCode::InvalidFile);

@@ -33,3 +33,15 @@ TEST_CASE("JSON nests to the limit and no further") {
   expectError(parseJsonValue("[\n" + deepest + "]", "f"),
               ErrorCode::LimitExceeded, "f:2: ");
 }
+
+TEST_CASE("a key may recur, but not in one object") {
+  expectValue(parseJsonValue(
+      R"({"a": {"a": "a", "b": "}"}, "b": [{"a": 1}, {"a": 2}] /* "a": */})",
+      "f"));
+  const std::pair<const char *, const char *> cases[] = {
+      {R"({"a": 1, "a": 1})", "f:1:10: error"},
+      {"[{\"a\": {\"b\": 1},\n \"a\" /**/ : 2}]", "f:2:2: error"},
+      {R"({"v": {"a": 1, "\u0061": 2}})", "occurs twice"}};
+  for (const auto &[text, words] : cases)
+    expectError(parseJsonValue(text, "f"), ErrorCode::InvalidFile, words);
+}
