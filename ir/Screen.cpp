@@ -1,5 +1,6 @@
 #include "ir/Screen.h"
 
+#include "ir/ScreenFaults.h"
 #include "ir/Structure.h"
 #include "ir/core/Try.h"
 
@@ -46,7 +47,6 @@ private:
   Status takeBracket();
   Status takeToken();
   Status takeUpstreamAlias();
-  Status takeAxes();
   Status takeUpstreamToken();
   void endDefinition();
   Status reachDepth(size_t depth);
@@ -61,8 +61,6 @@ private:
   StringRef text;
   StringRef rest;
   StringRef token;
-  /// The first character of the token before.
-  char previous = 0;
   std::string name;
   /// The bracket that closes each open one.
   std::string closers;
@@ -244,35 +242,6 @@ Status Screen::takeUpstreamAlias() {
   return reachDepth(closers.size() + used.depth - 1);
 }
 
-/// MLIR crashes if the axes of a linalg.reduce, broadcast or transpose are
-/// malformed. This starts after their keyword.
-Status Screen::takeAxes() {
-  auto accept = [&](StringRef mark) {
-    skipSpace();
-    return rest.consume_front(mark);
-  };
-  auto acceptAxis = [&] {
-    accept("-");
-    skipSpace();
-    unsigned radix = rest.consume_front("0x") ? 16 : 10;
-    int64_t axis = 0;
-    return !takeWhile(isAlnum).getAsInteger(radix, axis);
-  };
-  if (!accept("="))
-    return {};
-  if (accept("[")) {
-    if (accept("]"))
-      return {};
-    while (acceptAxis()) {
-      if (accept("]"))
-        return {};
-      if (!accept(","))
-        break;
-    }
-  }
-  return refuse(ErrorCode::SyntaxError, "expected a list of axes, as [0, 1]");
-}
-
 Status Screen::takeUpstreamToken() {
   char first = rest[0];
   if (first == '#' || first == '!')
@@ -301,10 +270,6 @@ Status Screen::takeUpstreamToken() {
 
   VYRE_TRY(isAlnum(first) ? takeWord() : takeBracket());
   StringRef taken = token.drop_back(rest.size());
-  // After these, the word would be the key of an attribute.
-  if (previous != '{' && previous != ',' &&
-      (taken == "dimensions" || taken == "permutation"))
-    return takeAxes();
   if (StringRef(",:={}").contains(first))
     operatorCount = 0;
   else if (StringRef("+-*").contains(first) || taken.contains("mod") ||
@@ -337,7 +302,6 @@ Status Screen::run(TextKind kind) {
   for (skipSpace(); !rest.empty(); skipSpace()) {
     token = rest;
     VYRE_TRY(kind == TextKind::Vyre ? takeToken() : takeUpstreamToken());
-    previous = token[0];
   }
   return {};
 }
@@ -358,14 +322,18 @@ TextKind vyre::getTextKind(std::string_view text) {
 
 Status vyre::screenText(std::string_view text, std::string_view name,
                         TextKind kind) {
-  return Screen(text, name).run(kind);
+  VYRE_TRY(Screen(text, name).run(kind));
+  return kind == TextKind::Upstream ? screenParserFaults(text, name) : Status();
 }
 
 Status vyre::screenParts(std::string_view text, std::string_view name,
                          std::string_view marker) {
   for (size_t start = 0;;) {
     size_t end = marker.empty() ? StringRef::npos : text.find(marker, start);
-    VYRE_TRY(Screen(text.substr(0, end), name, start).run(TextKind::Upstream));
+    std::string_view upToEnd = text.substr(0, end);
+    VYRE_TRY(Screen(upToEnd, name, start).run(TextKind::Upstream));
+    VYRE_TRY(screenParserFaults(upToEnd, name, start));
+    VYRE_TRY(screenVerifierFaults(upToEnd, name, start));
     if (end == StringRef::npos)
       return {};
     start = end + marker.size();

@@ -19,7 +19,8 @@ TextKind getTextKind(std::string_view text);
 /// That parser recurses at each bracket, sizes tables by numbers in the text,
 /// and has a general syntax for ops, types and attributes that can build things
 /// of any depth and size. spec/text.md uses none of that syntax, whose names
-/// are not permanent. Upstream text needs it, and is held to limits instead.
+/// are not permanent. Upstream text needs it, and is held to limits instead,
+/// and to the guards of ir/ScreenFaults.h.
 Status screenText(std::string_view text, std::string_view name, TextKind kind);
 
 /// The same for upstream text that a tool parses in parts. A part starts right

@@ -2,6 +2,7 @@
 
 #include "dialects/Sizes.h"
 #include "dialects/analysis/Accesses.h"
+#include "dialects/import/Assumptions.h"
 #include "dialects/import/Import.h"
 #include "dialects/import/Importer.h"
 
@@ -293,7 +294,8 @@ LogicalResult vyre::importModule(ModuleOp module, ArgumentNamer getName) {
     return module.emitError("a program must be one block of functions");
   Importer importer(module.getContext());
   checkOps(importer, module);
-  if (importer.hasFailed() || failed(verify(module)))
+  if (importer.hasFailed() || failed(checkVerifierAssumptions(module)) ||
+      failed(verify(module)))
     return failure();
 
   OwningOpRef<ModuleOp> target = ModuleOp::create(module.getLoc());
