@@ -43,7 +43,7 @@ private:
   StringRef token, rest;
 };
 
-enum class Element : uint8_t { Float, Integer, Bool, Other };
+enum class Element : uint8_t { Float, Integer, Bool, Index, Other };
 
 /// What stands between the name of a linalg op and its region or its axes.
 struct Header {
@@ -69,6 +69,7 @@ private:
   Status checkAxes(StringRef word, Cursor at) const;
   Status checkTraits(Cursor at);
   Status checkElementwise(StringRef word, const Header &header) const;
+  Status checkBatched(StringRef word, const Header &header) const;
   Status checkBlob(StringRef blob) const;
   vyre::Error refuse(StringRef token, const Twine &message,
                      ErrorCode code = ErrorCode::SyntaxError) const;
@@ -156,6 +157,8 @@ Element FaultScreen::getElement(Cursor type) const {
       type = at;
   }
   StringRef word = resolve(type).peek();
+  if (word.ends_with("index"))
+    return Element::Index;
   word = word.substr(word.rfind('x') + 1);
   if (word.starts_with("f") || word == "bf16" || word == "tf32")
     return Element::Float;
@@ -218,7 +221,7 @@ Status FaultScreen::checkElementwise(StringRef word,
   if (header.types.size() < 2)
     return {};
   Element x = getElement(header.types[0]), y = getElement(header.types[1]);
-  bool fits = x == y && x != Element::Other;
+  bool fits = x == y && x < Element::Index;
   if (header.types.size() == 2)
     fits = x == Element::Float;
   else if (header.types.size() > 3)
@@ -237,11 +240,28 @@ Status FaultScreen::checkElementwise(StringRef word,
                 ErrorCode::InvalidProgram);
 }
 
+/// The same holds for the batched products, which cast each input to the type
+/// of the output.
+Status FaultScreen::checkBatched(StringRef word, const Header &header) const {
+  if (header.types.empty())
+    return {};
+  Element sum = getElement(header.types.back());
+  for (Cursor type : header.types)
+    if (Element element = getElement(type);
+        element == Element::Other ||
+        (element == Element::Index && sum != Element::Integer &&
+         sum != Element::Bool))
+      return refuse(type.peek(), "'" + word + "' cannot take this type",
+                    ErrorCode::InvalidProgram);
+  return {};
+}
+
 Status FaultScreen::checkLinalg(StringRef word, Cursor at) {
   if (word == "linalg.generic")
     VYRE_TRY(checkTraits(at));
   Header header;
-  while (true) {
+  // No header has more parts, and the bound keeps the whole scan linear.
+  for (int part = 0; part < 8; ++part) {
     if (at.accept("kind")) {
       at.accept("=");
       Cursor kind = resolve(at);
@@ -277,6 +297,8 @@ Status FaultScreen::checkLinalg(StringRef word, Cursor at) {
 
   if (word == "linalg.elementwise")
     return checkElementwise(word, header);
+  if (word == "linalg.batch_matmul" || word == "linalg.batch_reduce_matmul")
+    return checkBatched(word, header);
   if (word != "linalg.map" && word != "linalg.reduce")
     return {};
   if (header.types.size() == header.inputCount)

@@ -35,6 +35,37 @@ static bool isPositive(Attribute step) {
   return integer && integer.getValue().isStrictlyPositive();
 }
 
+static int64_t countInputs(Operation *op, StringRef mapName) {
+  auto map = op->getAttrOfType<AffineMapAttr>(mapName);
+  return map ? map.getValue().getNumInputs() : 0;
+}
+
+static LogicalResult checkFor(Operation *op) {
+  if (Attribute step = op->getAttr("step"); step && !isPositive(step))
+    return refuse(op, "needs a positive step");
+  auto counts = op->getAttrOfType<DenseI32ArrayAttr>("operandSegmentSizes");
+  if (counts && (counts[0] != countInputs(op, "lowerBoundMap") ||
+                 counts[1] != countInputs(op, "upperBoundMap")))
+    return refuse(op, "needs an operand for each input of its bounds");
+  return success();
+}
+
+static LogicalResult checkParallel(Operation *op) {
+  if (auto steps = op->getAttrOfType<ArrayAttr>("steps");
+      steps && !llvm::all_of(steps, isPositive))
+    return refuse(op, "needs positive steps");
+  if (op->getNumOperands() !=
+      countInputs(op, "lowerBoundsMap") + countInputs(op, "upperBoundsMap"))
+    return refuse(op, "needs an operand for each input of its bounds");
+  for (StringRef name : {"lowerBoundsGroups", "upperBoundsGroups"})
+    if (auto groups = op->getAttrOfType<DenseIntElementsAttr>(name);
+        groups && llvm::any_of(groups, [](const APInt &size) {
+          return size.isNegative();
+        }))
+      return refuse(op, "has a negative size in '" + name + "'");
+  return success();
+}
+
 static LogicalResult checkOp(Operation *op) {
   StringRef name = op->getName().getStringRef();
   if (name == "linalg.matmul" || name == "linalg.batch_matmul" ||
@@ -44,14 +75,10 @@ static LogicalResult checkOp(Operation *op) {
     return refuse(op, "needs an input and an output");
   if (name == "scf.reduce.return" && op->getBlock()->getNumArguments() != 2)
     return refuse(op, "must end a block that has 2 arguments");
-  if (Attribute step = name == "affine.for" ? op->getAttr("step") : nullptr;
-      step && !isPositive(step))
-    return refuse(op, "needs a positive step");
-  if (auto steps = name == "affine.parallel"
-                       ? op->getAttrOfType<ArrayAttr>("steps")
-                       : nullptr;
-      steps && !llvm::all_of(steps, isPositive))
-    return refuse(op, "needs positive steps");
+  if (name == "affine.for")
+    return checkFor(op);
+  if (name == "affine.parallel")
+    return checkParallel(op);
   return success();
 }
 

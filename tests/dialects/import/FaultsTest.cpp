@@ -68,11 +68,27 @@ TEST_CASE("linalg.elementwise needs the types of its kind") {
                   "these types", ErrorCode::InvalidProgram);
 }
 
+TEST_CASE("a batched product needs types that it can multiply") {
+  for (std::string op : {"batch_matmul", "batch_reduce_matmul"})
+    expectRefusal("linalg." + op + " ins(%i, %i : index, index) outs(%m : !M)",
+                  "this type", ErrorCode::InvalidProgram);
+}
+
+TEST_CASE("the bounds of an affine loop need their operands") {
+  expectError(
+      Program::parse(
+          wrap(R"("affine.for"() <{lowerBoundMap = #id, upperBoundMap = #id,
+      operandSegmentSizes = array<i32: 0, 0, 0>, step = 1 : index}> ({
+      ^bb0(%j: index): affine.yield }) : () -> ())"),
+          "f"),
+      ErrorCode::InvalidProgram, "an operand for each input");
+}
+
 TEST_CASE("an op that is never imported is refused before its parser runs") {
   for (std::string op : {"linalg.pack", "affine.dma_start", "tensor.pad"})
     expectRefusal(op + " %a", "no counterpart", ErrorCode::UnknownOp);
   expectValue(Program::parse(
-      wrap("%r = memref.alloc() {tensor.a, linalg.map = 1} : !A"), "f"));
+      wrap("%r = memref.alloc() {tensor.a, tensor.b = 1} : !A"), "f"));
 }
 
 TEST_CASE("what a verifier would assume is checked first") {
