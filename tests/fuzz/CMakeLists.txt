@@ -18,7 +18,7 @@ set(patterns
   dialects/verifier/Operations.cpp
   ir/Json.cpp
   ir/Rules.cpp
-  ir/Screen.cpp
+  ir/Screen*.cpp
   ir/Structure.cpp
   ir/Text.cpp
   ir/core/Buffer.cpp
