@@ -324,11 +324,16 @@ Status FaultScreen::checkBlob(StringRef blob) const {
                           Twine(maxAlignment));
 }
 
+/// A string before these names an op. One in a location is followed by another.
+static bool isAtOperands(Cursor at) {
+  return at.accept("(") && (at.isAt(")") || at.peek().starts_with("%"));
+}
+
 Status FaultScreen::checkWord(StringRef word, Cursor at) {
   // Before these, the word would be the key of an attribute.
   if (at.isAt("=,}"))
     return {};
-  if (StringRef op = at.isAt("(") ? word.trim('"') : word; any_of(
+  if (StringRef op = isAtOperands(at) ? word.trim('"') : word; any_of(
           unreadOps, [&](StringRef start) { return op.starts_with(start); })) {
     vyre::Error error = refuse(word, "'" + op + "' has no counterpart in vyre",
                                ErrorCode::UnknownOp);
@@ -362,11 +367,14 @@ Status FaultScreen::run(size_t start) {
     } else if (token[0] == '#' || token[0] == '!') {
       if (at.accept("="))
         aliases.try_emplace(token, resolve(at));
+      else if (at.isAt("<"))
+        // The body of a dialect's own attribute or type.
+        at.skipGroup();
     } else if (token == "dimensions" || token == "permutation") {
       // After these, the word would be the key of an attribute.
       if (previous != "{" && previous != ",")
         VYRE_TRY(checkAxes(token, at));
-    } else if (isAlpha(token[0]) || token[0] == '"') {
+    } else if (isAlpha(token[0]) || (token[0] == '"' && previous != "@")) {
       VYRE_TRY(checkWord(token, at));
     }
     previous = token;
@@ -382,7 +390,8 @@ Status vyre::screenParserFaults(std::string_view text, std::string_view name,
 Status vyre::screenVerifierFaults(std::string_view text, std::string_view name,
                                   size_t start) {
   StringRef part = text.substr(start);
-  if (!part.contains("linalg.") && !part.contains("scf.reduce"))
+  if (!part.contains("linalg.") && !part.contains("affine.") &&
+      !part.contains("scf.reduce"))
     return {};
   OwnedModule parsed;
   mlir::DialectRegistry registry;

@@ -75,18 +75,32 @@ TEST_CASE("a batched product needs types that it can multiply") {
 }
 
 TEST_CASE("the bounds of an affine loop need their operands") {
-  expectError(
-      Program::parse(
-          wrap(R"("affine.for"() <{lowerBoundMap = #id, upperBoundMap = #id,
-      operandSegmentSizes = array<i32: 0, 0, 0>, step = 1 : index}> ({
-      ^bb0(%j: index): affine.yield }) : () -> ())"),
-          "f"),
-      ErrorCode::InvalidProgram, "an operand for each input");
+  std::string text = R"(func.func @f() {
+    "affine.for"() <{lowerBoundMap = affine_map<(i) -> (i)>, step = 1 : index,
+      upperBoundMap = affine_map<(i) -> (i)>,
+      operandSegmentSizes = array<i32: 0, 0, 0>}> ({
+      ^bb0(%j: index): affine.yield }) : () -> ()
+    return })";
+  expectError(Program::parse(text, "f"), ErrorCode::InvalidProgram,
+              "an operand for each input");
+  expectError(screenParts(text, "f", ""), ErrorCode::InvalidProgram,
+              "an operand for each input");
+}
+
+TEST_CASE("a name, a location or a frontend's attribute may spell any op") {
+  expectValue(Program::parse(R"(
+    func.func @"tensor.fill"(%x: f32)
+        attributes {a.b = #a.op<tensor.empty>, a.c = #a.type<array<index>>} {
+      return loc("tensor.fill_"("m.py":3:1))
+    })",
+                             "f"));
 }
 
 TEST_CASE("an op that is never imported is refused before its parser runs") {
   for (std::string op : {"linalg.pack", "affine.dma_start", "tensor.pad"})
     expectRefusal(op + " %a", "no counterpart", ErrorCode::UnknownOp);
+  expectRefusal(R"("tensor.pad"(%a) : (!A) -> ())", "no counterpart",
+                ErrorCode::UnknownOp);
   expectValue(Program::parse(
       wrap("%r = memref.alloc() {tensor.a, tensor.b = 1} : !A"), "f"));
 }
