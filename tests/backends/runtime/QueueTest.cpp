@@ -246,11 +246,35 @@ TEST_CASE("each batch of a run keeps its own entry, run after run") {
   }
 }
 
+/// Null unless the CUDA driver that is loaded is the stand-in.
+template <typename Function>
+static Function *findInFakeDriver(const char *name) {
+  void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+  return reinterpret_cast<Function *>(driver ? dlsym(driver, name) : nullptr);
+}
+
+TEST_CASE("CUDA: a lost device fails runs, waits and copies") {
+  std::optional<Target> target = getCudaTarget();
+  auto *setFault = findInFakeDriver<void(bool)>("setFakeFault");
+  if (!target || !setFault) {
+    MESSAGE("the driver that can lose its device is ABSENT");
+    return;
+  }
+  planAddBytes(target->plan);
+  auto executable = target->load();
+  Buffer data = allocateBytes(*target, 3);
+  expectValue(executable->enqueue({data, int64_t{1}}));
+  setFault(true);
+  expectError(waitFor(*target->device), ErrorCode::DeviceFault, "CUDA");
+  expectError(executable->run({data, int64_t{1}}), ErrorCode::DeviceFault,
+              "CUDA");
+  expectError(data.clone(), ErrorCode::DeviceFault, "CUDA");
+  setFault(false);
+}
+
 TEST_CASE("CUDA: a run like the last is one graph, with one node updated") {
   std::optional<Target> target = getCudaTarget();
-  void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-  auto *count = reinterpret_cast<uint64_t (*)(const char *)>(
-      driver ? dlsym(driver, "countFakeCalls") : nullptr);
+  auto *count = findInFakeDriver<uint64_t(const char *)>("countFakeCalls");
   if (!target || !count) {
     MESSAGE("the driver that counts calls is ABSENT");
     return;

@@ -55,6 +55,7 @@ static Address nextAddress = Address{1} << 60;
 static Code lastingFault = Code::Success;
 static std::map<std::string, uint64_t, std::less<>> callCounts;
 static StreamHandle captured = nullptr;
+static size_t queuedBeforeCapture = 0;
 static bool isCaptureSpoiled = false;
 static thread_local CaptureMode captureMode = CaptureMode::Global;
 
@@ -153,6 +154,12 @@ static Code give(T *result, U value) {
 
 // NOLINTBEGIN(readability-identifier-naming): the names are the driver's.
 extern "C" {
+
+/// Not the driver's: makes every call fail, as after a kernel's fault, or not.
+void setFakeFault(bool isLost) {
+  std::scoped_lock lock(mutex);
+  lastingFault = isLost ? illegalAddress : Code::Success;
+}
 
 /// Not the driver's: how often an entry point was called.
 uint64_t countFakeCalls(const char *name) {
@@ -305,7 +312,10 @@ Code cuThreadExchangeStreamCaptureMode(CaptureMode *mode) {
   return give(mode, std::exchange(captureMode, *mode));
 }
 Code cuStreamBeginCapture_v2(StreamHandle stream, CaptureMode) {
-  return inContext(__func__, [&] { captured = stream; });
+  return inContext(__func__, [&] {
+    captured = stream;
+    queuedBeforeCapture = stream->queue.size();
+  });
 }
 Code cuStreamIsCapturing(StreamHandle stream, CaptureStatus *status) {
   return inContext(__func__, [&] {
@@ -313,12 +323,15 @@ Code cuStreamIsCapturing(StreamHandle stream, CaptureStatus *status) {
                                              : CaptureStatus::None;
   });
 }
-Code cuStreamEndCapture(StreamHandle, GraphHandle *graph) {
+Code cuStreamEndCapture(StreamHandle stream, GraphHandle *graph) {
   return inContext(__func__, [&] {
     captured = nullptr;
-    return std::exchange(isCaptureSpoiled, false)
-               ? captureSpoiled
-               : give(graph, new OpaqueGraph);
+    if (std::exchange(isCaptureSpoiled, false))
+      return captureSpoiled;
+    *graph = new OpaqueGraph;
+    (*graph)->nodes.resize(stream->queue.size() - queuedBeforeCapture);
+    stream->queue.resize(queuedBeforeCapture);
+    return Code::Success;
   });
 }
 Code cuLaunchKernel(FunctionHandle function, unsigned gridX, unsigned, unsigned,
@@ -337,6 +350,9 @@ Code cuGraphCreate(GraphHandle *graph, unsigned) {
 }
 Code cuGraphDestroy(GraphHandle graph) {
   return inContext(__func__, [&] { delete graph; });
+}
+Code cuGraphGetNodes(GraphHandle graph, NodeHandle *, size_t *count) {
+  return inContext(__func__, [&] { *count = graph->nodes.size(); });
 }
 Code cuGraphAddKernelNode(NodeHandle *node, GraphHandle graph,
                           const NodeHandle *dependencies, size_t count,
