@@ -77,6 +77,7 @@ static Result<Report> runAloud(const Suite &suite, RunOptions options,
 /// A folder that cannot be listed is reported when the suite is built.
 static std::vector<KeptFile> listInputs(const RunOptions &options) {
   std::vector<KeptFile> inputs;
+  inputs.reserve(options.plugins.size());
   for (const std::string &path : options.plugins)
     inputs.push_back({path, "a plugin"});
   std::error_code ignored;
