@@ -139,6 +139,9 @@ static Code inContext(std::string_view name, Body body) {
     return invalidContext;
   std::scoped_lock lock(mutex);
   ++callCounts[std::string(name)];
+  // A context that has faulted takes no more work.
+  if (lastingFault != Code::Success)
+    return lastingFault;
   if constexpr (std::is_void_v<decltype(body())>)
     body();
   else if (Code code = body(); code != Code::Success)
@@ -205,10 +208,11 @@ Code cuCtxPushCurrent_v2(ContextHandle context) {
   return Code::Success;
 }
 Code cuCtxPopCurrent_v2(ContextHandle *context) {
-  return inContext(__func__, [&] {
-    *context = contexts.back();
-    contexts.pop_back();
-  });
+  if (contexts.empty())
+    return invalidContext;
+  *context = contexts.back();
+  contexts.pop_back();
+  return Code::Success;
 }
 
 Code cuModuleLoadDataEx(ModuleHandle *module, const void *image, unsigned,
