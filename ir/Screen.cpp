@@ -42,6 +42,7 @@ private:
   StringRef takeName();
   Status takeValue();
   Status takeAlias();
+  Status takePlainString();
   Status takeWord();
   Status takeWidth();
   Status takeBracket();
@@ -138,6 +139,18 @@ Status Screen::takeAlias() {
   return {};
 }
 
+/// A string before a bracket names an op, or the location in that bracket.
+Status Screen::takePlainString() {
+  takeString();
+  skipSpace();
+  if (!rest.consume_front("("))
+    return {};
+  skipSpace();
+  bool isOp = rest.starts_with("%") || rest.starts_with(")");
+  return refuseSyntax(isOp ? "MLIR's generic form of an op is"
+                           : "a named location is");
+}
+
 Status Screen::takeWord() {
   bool isNumber = isDigit(rest[0]);
   StringRef word = takeWhile([](char c) { return isAlnum(c) || c == '_'; });
@@ -206,11 +219,7 @@ Status Screen::takeToken() {
           [](char c) { return isAlnum(c) || StringRef("$._").contains(c); });
     return {};
   case '"':
-    takeString();
-    skipSpace();
-    if (rest.starts_with("("))
-      return refuseSyntax("MLIR's generic form of an op is");
-    return {};
+    return takePlainString();
   default:
     if (isAlnum(first))
       return takeWord();

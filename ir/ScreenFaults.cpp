@@ -22,6 +22,10 @@ static constexpr StringLiteral unreadOps[] = {
     "affine.dma_", "affine.vector_",   "linalg.pack", "linalg.unpack",
     "memref.dma_", "linalg.winograd_", "tensor."};
 
+/// In the brackets after these, a word is a name that the author chose.
+static constexpr StringLiteral nameHolders[] = {"affine_map", "affine_set",
+                                                "dense_resource"};
+
 namespace {
 /// A place in the text, always at the start of a token. A copy looks ahead.
 class Cursor {
@@ -370,6 +374,8 @@ Status FaultScreen::run(size_t start) {
       else if (at.isAt("<"))
         // The body of a dialect's own attribute or type.
         at.skipGroup();
+    } else if (is_contained(nameHolders, token) && at.isAt("<")) {
+      at.skipGroup();
     } else if (token == "dimensions" || token == "permutation") {
       // After these, the word would be the key of an attribute.
       if (previous != "{" && previous != ",")

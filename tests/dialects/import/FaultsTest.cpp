@@ -96,6 +96,20 @@ TEST_CASE("a name, a location or a frontend's attribute may spell any op") {
                              "f"));
 }
 
+TEST_CASE("a resource or an affine dimension may spell any op") {
+  std::string text = R"(
+    memref.global constant @w : memref<1xf32> = dense_resource<tensor.weight>
+    #map = affine_map<(tensor.i)[linalg.map] -> (tensor.i + linalg.map)>
+    #set = affine_set<(tensor.i) : (tensor.i >= 0, tensor.i <= 4)>
+    {-# dialect_resources: {builtin: {tensor.weight: "0x040000000000803F"}} #-}
+    func.func @f() {
+      %w = memref.get_global @w : memref<1xf32>
+  )";
+  expectValue(Program::parse(text + "return }", "f"));
+  expectError(Program::parse(text + "tensor.pad %w }", "f"),
+              ErrorCode::UnknownOp, "'tensor.pad' has no counterpart");
+}
+
 TEST_CASE("an op that is never imported is refused before its parser runs") {
   for (std::string op : {"linalg.pack", "affine.dma_start", "tensor.pad"})
     expectRefusal(op + " %a", "no counterpart", ErrorCode::UnknownOp);

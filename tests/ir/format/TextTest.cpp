@@ -18,6 +18,9 @@ TEST_CASE("MLIR's general syntax is not program text") {
   const std::pair<const char *, const char *> cases[] = {
       {R"("vyre.for"() ({}) : () -> ())", "generic form"},
       {"\"vyre.const\" // Why not?\n () : () -> i32", "generic form"},
+      {R"("vyre.check"( %c) : (i1) -> ())", "generic form"},
+      {R"(barrier loc("relu"("m.py":1:1)))", "a named location"},
+      {R"(barrier loc("relu"(unknown)))", "a named location"},
       {"scan () in () { ^a: ^b: }", "block labels"},
       {"if %c { yield ^next: barrier }", "block labels"},
       {"barrier {a = affine_map<(d) -> (- - - d)>}", "angle brackets"},
