@@ -18,7 +18,7 @@ extern "C" [[gnu::weak]] size_t __sanitizer_get_current_allocated_bytes();
 
 namespace {
 struct Footprint {
-  int64_t heapBytes = 0, codeMappings = 0;
+  int64_t heapBytes = 0, codeBytes = 0;
 };
 } // namespace
 
@@ -29,8 +29,12 @@ static Footprint measure() {
                                ? __sanitizer_get_current_allocated_bytes()
                                : heap.uordblks + heap.hblkhd)};
   std::ifstream mappings("/proc/self/maps");
+  // Adjacent mappings merge, so their number can hide a leak.
   for (std::string line; std::getline(mappings, line);)
-    footprint.codeMappings += line.find(" r-xp ") != std::string::npos;
+    if (line.find(" r-xp ") != std::string::npos)
+      footprint.codeBytes += static_cast<int64_t>(
+          std::stoull(line.substr(line.find('-') + 1), nullptr, 16) -
+          std::stoull(line, nullptr, 16));
   return footprint;
 }
 
@@ -45,7 +49,7 @@ static void checkFlat(int calls, int64_t slackBytes,
     call(i);
   Footprint after = measure();
   CHECK(after.heapBytes - before.heapBytes < slackBytes);
-  CHECK(after.codeMappings <= before.codeMappings);
+  CHECK(after.codeBytes <= before.codeBytes);
 }
 
 /// Compiles a program, and runs it.
@@ -109,6 +113,8 @@ TEST_CASE("100,000 dispatches leave memory flat") {
 
 TEST_CASE("1,000 compiles leave memory flat") {
   forEachBackend([](const Backend &backend) {
+    auto kept = compile(backend, "sum");
+    const Floats ones(3, 1);
     checkFlat(1000, 128 << 10, [&](int number) {
       // lavapipe keeps about 500 bytes of each shader that misses its own disk
       // cache. So there the program is new each time, but not its shader.
@@ -116,6 +122,10 @@ TEST_CASE("1,000 compiles leave memory flat") {
       std::string name = "f" + std::to_string(number);
       CHECK(expectValue(addConstant(backend, constant, 1, name)) ==
             constant + 1);
+      // lavapipe frees a pipeline on its own thread, after its next run. Once a
+      // second run has ended, that is done.
+      for (int run = 0; run < 2; ++run)
+        expectValue(kept->run({ones}));
     });
   });
 }
